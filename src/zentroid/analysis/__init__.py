@@ -1,0 +1,1 @@
+"""From a table to one frozen result: audit, judgement and profiles."""

@@ -1,0 +1,1 @@
+"""Compiled inner loops: the only room that uses Numba."""

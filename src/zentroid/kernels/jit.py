@@ -1,0 +1,62 @@
+"""The one way to compile a kernel, and the one way to hand it an array."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numpy.typing import ArrayLike, DTypeLike
+
+# Lets sums vectorise and fuse, and leaves NaN and infinity their meaning.
+REORDER = frozenset({"reassoc", "contract", "nsz"})
+STRICT: frozenset[str] = frozenset()
+
+
+def kernel(fastmath: frozenset[str] = STRICT, inline: bool = False) -> Callable[[Callable[..., Any]], Any]:
+    """Compile on first call, without the GIL, and keep the machine code where something is writable."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = numba.njit(
+            function,
+            nogil=True,
+            fastmath=set(fastmath) or False,
+            error_model="numpy",
+            inline="always" if inline else "never",
+            no_cfunc_wrapper=True,
+        )
+        with suppress(RuntimeError):  # Numba's word for "no writable cache folder"
+            compiled._cache = _CacheAcrossFiles(function)
+        return compiled
+
+    return decorate
+
+
+def readonly(array: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
+    """A C-contiguous read-only view, because every other layout would compile the kernel again."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+class _CacheAcrossFiles(FunctionCache):
+    """Numba's own cache misses a change to a helper in another file, and a change of bounds checking."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        sources = _digest(self._py_func.__module__)
+        return (*super()._index_key(sig, codegen), sources, numba.config.BOUNDSCHECK)
+
+
+@cache
+def _digest(module_name: str) -> str:
+    """A hash of a kernel module and of the kernel modules that it imports functions from."""
+    module = sys.modules[module_name]
+    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
+    imported = sorted(home for home in homes - {module_name} if home.startswith(f"{__package__}."))
+    source = Path(str(module.__file__)).read_bytes()
+    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()

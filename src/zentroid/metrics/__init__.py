@@ -1,0 +1,1 @@
+"""Scores that fit nothing."""

@@ -1,0 +1,1 @@
+"""Words, plots and the page: the only room that knows German and English."""
