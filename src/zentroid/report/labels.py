@@ -1,0 +1,116 @@
+"""Column names as readers want them: the unit apart, and long ones shortened so that they stay distinct."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+_UNITS = (
+    r"mm|cm|km|m|km2|m2|km²|m²|m³|ha|mg|kg|g|ml|ms|sec|kwh|kw|rpm|hz|°c|°f|kcal|ppm|pct|%|‰|"
+    r"chf|eur|usd|gbp|fr\.|€|\$|£|years|days|hours|minutes|jahre|tage|stunden|minuten"
+)
+_BRACKETS = re.compile(r"(.+?)[\s_]*\[([^\[\]]+)\]")
+_PARENTHESES = re.compile(r"(.+?)[\s_]*\(([^()]+)\)")
+_SUFFIX = re.compile(rf"(.{{3,}}?)(?:_in_|\sin\s|_)({_UNITS})", re.IGNORECASE)
+_UNIT = re.compile(rf"(?:in\s)?(?:{_UNITS})|(?:in|per|je|pro)\s.+|.+(?:\s(?:per|je|pro)\s|/)\w.*", re.IGNORECASE)
+_MONTHS = r"jan|feb|mär|mar|apr|mai|may|jun|jul|aug|sep|okt|oct|nov|dez|dec"
+_DATE = re.compile(
+    rf"\s(?:(?:am|im|on|in|at)\s)?(?:\d\d?\.\d\d?\.|(?:{_MONTHS})[a-z]*\s)?(?:19|20)\d\d(?:-\d\d-\d\d)?\b",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    r"\s(?:von \.\.\. bis \.\.\. Jahren|\([+-]\))|(?:\s[-–])?\s(?:insgesamt|in total)\b", re.IGNORECASE
+)
+_DIVIDER = re.compile(r"\s[-–]\s|:\s")
+_SMALL_WORD = re.compile(r"(?:\s(?:[a-zäöü]{1,4}\.?|[^\w\s]+))+$")
+
+
+@dataclass(frozen=True)
+class Label:
+    full: str  # without the unit
+    short: str
+    unit: str
+
+    def with_unit(self) -> str:
+        return f"{self.short} ({self.unit})" if self.unit else self.short
+
+    def amount(self, number: str) -> str:
+        """A formatted number with the unit after it."""
+        if not self.unit:
+            return number
+        return f"{number} ({self.unit})" if self.unit.startswith("in ") else f"{number}\u00a0{self.unit}"
+
+
+def labels(columns: Sequence[str], limit: int = 44) -> dict[str, Label]:
+    """A label for each column. Both its forms are distinct, and the short one has about `limit` characters at most."""
+    parts = [_split_unit(" ".join(column.split())) for column in columns]
+    full = _distinct([text for text, _ in parts], list(columns))
+    undated = _distinct([_undated(text) if len(text) > limit / 2 else text for text in full], full)
+    short = _distinct([_shortened(text, undated, limit) for text in undated], [_ends(text, limit) for text in undated])
+    short = _distinct(short, [f"{text} #{position}" for position, text in enumerate(short, 1)])
+    return {
+        column: Label(long, brief, unit if long == text else "")
+        for column, long, brief, (text, unit) in zip(columns, full, short, parts, strict=True)
+    }
+
+
+def clipped(text: str, limit: int) -> str:
+    """On one line, and cut between words where that loses little."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    words = _SMALL_WORD.sub("", text[:limit].rpartition(" ")[0]).rstrip(",;:")
+    return (words if len(words) >= limit // 3 else text[: limit - 1]) + "…"
+
+
+def _distinct(texts: list[str], fallbacks: list[str]) -> list[str]:
+    seen = Counter(texts)
+    return [text if text and seen[text] == 1 else fallback for text, fallback in zip(texts, fallbacks, strict=True)]
+
+
+def _split_unit(name: str) -> tuple[str, str]:
+    # Parentheses hold many things besides units, as in CO(GT) or "weight (male)".
+    match = _BRACKETS.fullmatch(name) or _SUFFIX.fullmatch(name)
+    if not match and (enclosed := _PARENTHESES.fullmatch(name)) and _UNIT.fullmatch(enclosed[2]):
+        match = enclosed
+    text, unit = match.groups() if match and len(match[2]) <= 16 else (name, "")
+    unit = re.sub(r"^in\s(?!\d)", "", unit)
+    if re.fullmatch(r"\w+", text):
+        text = text.replace("_", " ").strip()
+    return text, "%" if unit == "pct" else unit.upper() if unit in ("chf", "eur", "usd", "gbp") else unit
+
+
+def _undated(text: str) -> str:
+    return _DIVIDER.sub(": ", _FILLER.sub("", _DATE.sub("", text)), count=1)
+
+
+def _shortened(text: str, others: list[str], limit: int) -> str:
+    """The topic gives way before the detail, which tells a column from its siblings."""
+    if len(text) <= limit:
+        return text
+    topic, divider, detail = text.partition(": ")
+    if not detail:
+        words = text.split()
+        shared = max((_shared(words[:-1], other.split()) for other in others if other != text), default=0)
+        if shared < 2:
+            return clipped(text, limit)
+        topic, divider, detail = " ".join(words[:shared]), " ", " ".join(words[shared:])
+    detail = _fitted(detail, limit - len(divider) - min(len(topic), limit // 3))
+    return _fitted(topic, limit - len(divider) - len(detail)) + divider + detail
+
+
+def _shared(words: list[str], others: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(words, others, strict=False)))
+
+
+def _fitted(text: str, limit: int) -> str:
+    """Abbreviates very long words before it drops any."""
+    text = re.sub(r"/-innen\b", "", text) if len(text) > limit else text
+    if len(text) > limit and " " in text:
+        text = re.sub(r"\b(?=[^\W\d]{15})([^\W\d]{7,9}[^\W\daeiouäöü])[^\W\d]+", r"\1.", text)
+    return clipped(text, limit)
+
+
+def _ends(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit // 2].rstrip() + "…" + text[1 - limit // 2 :].lstrip()

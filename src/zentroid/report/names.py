@@ -1,0 +1,54 @@
+"""Group names in words, such as "many visits, mid revenue"."""
+
+import re
+from collections import Counter
+
+from zentroid.analysis.result import Name, Result, Trait
+from zentroid.report.labels import Label, labels
+from zentroid.report.language import Language, later
+
+_LEVELS = {
+    -2: later("very low {column}"),
+    -1: later("low {column}"),
+    0: later("mid {column}"),
+    1: later("high {column}"),
+    2: later("very high {column}"),
+}
+_COUNTS = {
+    -2: later("very few {column}"),
+    -1: later("few {column}"),
+    1: later("many {column}"),
+    2: later("very many {column}"),
+}
+_LAYERS = {"inner": later("inner layer"), "middle": later("middle layer"), "outer": later("outer layer")}
+_NUMBER_OF = re.compile(r"(?i:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3})")
+# Whole numbers alone do not make "many" fit: nobody has many age.
+_PLURAL = re.compile(r"[a-z ]*[^isu ]s|\w*(?:ungen|besuche|käufe|kinder|aufträge|kunden)", re.IGNORECASE)
+
+
+def group_names(result: Result, language: Language) -> dict[int, str]:
+    columns = labels([column.name for column in result.columns])
+    names = {group.number: _worded(group.name, columns, language) for group in result.groups}
+    seen = Counter(names.values())  # a generated name can meet one that was given
+    return {
+        group.number: name if seen[name] == 1 or group.name.given else f"{name} ({group.number})"
+        for group, name in zip(result.groups, names.values(), strict=True)
+    }
+
+
+def _worded(name: Name, columns: dict[str, Label], language: Language) -> str:
+    if name.given:
+        return name.given
+    parts = [language.gettext(_LAYERS[name.layer])] if name.layer else []
+    parts += [_trait(trait, columns[trait.column].short, language) for trait in name.traits]
+    if name.ordinal is None:
+        return ", ".join(parts) or language.gettext("all rows")
+    return ", ".join([*parts, language.gettext("part {number}", number=name.ordinal)])
+
+
+def _trait(trait: Trait, label: str, language: Language) -> str:
+    if trait.counted and trait.level in _COUNTS:
+        prefix = _NUMBER_OF.match(label)
+        if prefix or _PLURAL.fullmatch(label):
+            return language.gettext(_COUNTS[trait.level], column=label[prefix.end() if prefix else 0 :])
+    return language.gettext(_LEVELS[trait.level], column=label)
