@@ -2,16 +2,22 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import psutil
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_worker = threading.local()
+
+class _Current(threading.local):
+    failures: Sequence[BaseException] | None = None  # of the map that this thread works for
+
+
+_current = _Current()
 
 
 def thread_count() -> int:
@@ -25,12 +31,48 @@ def thread_count() -> int:
 def map_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """The outcomes in item order. A call from inside another runs serially, so cores are never oversubscribed."""
     items = list(items)
-    threads = min(thread_count(), len(items))
-    if threads <= 1 or getattr(_worker, "busy", False):
+    if len(items) <= 1 or _current.failures is not None or (threads := min(thread_count(), len(items))) == 1:
         return [function(item) for item in items]
-    # A pool per call leaves no thread behind that a forked child would wait for.
-    pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "busy", True))
+    outcomes: list[Any] = [None] * len(items)
+    failures: list[BaseException] = []
+    turns = iter(range(len(items)))
+
+    def work() -> None:
+        try:
+            with serially(failures):
+                for turn in turns:
+                    stop_if_abandoned()
+                    outcomes[turn] = function(items[turn])
+        except BaseException as failure:
+            failures.append(failure)
+
+    # Threads per call leave none behind that a forked child would wait for.
+    helpers = [threading.Thread(target=work) for _ in range(threads - 1)]
     try:
-        return list(pool.map(function, items))
+        for helper in helpers:
+            helper.start()
+        work()
+        for helper in helpers:
+            helper.join()
+    except BaseException as interruption:
+        failures.append(interruption)
+        raise
+    if failures:
+        raise failures[0]
+    return outcomes
+
+
+@contextmanager
+def serially(failures: Sequence[BaseException] = ()) -> Iterator[None]:
+    """For a thread that is already one of several: it starts no others."""
+    before, _current.failures = _current.failures, failures
+    try:
+        yield
     finally:
-        pool.shutdown(cancel_futures=True)
+        _current.failures = before
+
+
+def stop_if_abandoned() -> None:
+    """For long items to call now and then: Ctrl-C reaches the main thread only, and an error only its own."""
+    if _current.failures:
+        raise CancelledError

@@ -18,8 +18,13 @@ REORDER = frozenset({"reassoc", "contract", "nsz"})
 STRICT: frozenset[str] = frozenset()
 
 
-def kernel(fastmath: frozenset[str] = STRICT, inline: bool = False) -> Callable[[Callable[..., Any]], Any]:
-    """Compile on first call, without the GIL, and keep the machine code where something is writable."""
+def kernel(
+    fastmath: frozenset[str] = STRICT, inline: bool = False, allocates: bool = True
+) -> Callable[[Callable[..., Any]], Any]:
+    """Compile on first call, without the GIL, and keep the machine code where something is writable.
+
+    A kernel that makes no arrays can say so, and is then spared reference counting: it compiles and runs faster.
+    """
 
     def decorate(function: Callable[..., Any]) -> Any:
         compiled = numba.njit(
@@ -29,12 +34,19 @@ def kernel(fastmath: frozenset[str] = STRICT, inline: bool = False) -> Callable[
             error_model="numpy",
             inline="always" if inline else "never",
             no_cfunc_wrapper=True,
+            _nrt=allocates,
         )
         with suppress(RuntimeError):  # Numba's word for "no writable cache folder"
             compiled._cache = _CacheAcrossFiles(function)
         return compiled
 
     return decorate
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """A part of a kernel that makes no arrays. It is compiled once, inlined by LLVM, and not callable from Python."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
+    return numba.njit(function, fastmath=False, error_model="numpy", **options)
 
 
 def readonly(array: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""zentroid beside its peers. Run `python -m benchmarks [topic ...]` from the repository."""

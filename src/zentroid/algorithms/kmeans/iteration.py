@@ -1,0 +1,144 @@
+"""Lloyd's iteration: the one loop, for blocks in memory, on disk or on Dask workers."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from zentroid.algorithms.kmeans.assignment import Block, Rows, cut, require_finite
+from zentroid.algorithms.kmeans.records import MAX_ITER, Fit, Partition
+from zentroid.blocks.source import Blocks, MemoryBlocks
+from zentroid.blocks.threads import stop_if_abandoned
+
+Progress = Callable[[int], None]
+
+_LABELS_AT_ONCE = 2**19  # starts times rows
+_RECOUNTS = 4
+
+
+def lloyd(
+    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, tol: float = 0.0
+) -> Partition:
+    """Iterate until no row moves, or the centres' squared steps add up to `tol` at most.
+
+    Given a stack of starts, return the best end.
+    """
+    starts = np.array(centers, np.float64, order="C", ndmin=3)
+    rows = MemoryBlocks((X[part], None if weights is None else weights[part]) for part in cut(X, starts.shape[1]))
+
+    def best_of(batch: np.ndarray) -> Partition:
+        blocks = rows.derive(partial(Block.of, shape=batch.shape))
+        start, fit = _Iteration(blocks, batch, X.dtype).run(max_iter, tol)
+        return Partition(**vars(fit), labels=np.concatenate(blocks.map(partial(Block.labels, start=start))))
+
+    at_once = max(1, _LABELS_AT_ONCE // len(X))
+    ends = (best_of(starts[first : first + at_once]) for first in range(0, len(starts), at_once))
+    return min(ends, key=lambda end: end.inertia)
+
+
+def finish(
+    blocks: Blocks[Rows],
+    centers: np.ndarray,
+    max_iter: int = MAX_ITER,
+    progress: Progress | None = None,
+    tol: float = 0.0,
+) -> Fit:
+    """`lloyd` over blocks of (rows, weights or None), without gathering labels.
+
+    All starts of a stack advance in each round. `progress` is told the number of each finished round. Centres given
+    in float32 stay representable in it.
+    """
+    starts = np.array(centers, np.float64, order="C", ndmin=3)
+    tracked = blocks.derive(partial(Block.of, shape=starts.shape))
+    return _Iteration(tracked, starts, centers.dtype, progress).run(max_iter, tol)[1]
+
+
+class _Iteration:
+    """Several starts, advanced together."""
+
+    def __init__(
+        self, blocks: Blocks[Block], centers: np.ndarray, dtype: DTypeLike, progress: Progress | None = None
+    ) -> None:
+        require_finite(centers)
+        self.blocks, self.progress = blocks, progress
+        self.precision = np.float32 if dtype == np.float32 else np.float64
+        self.centers = self._rounded(centers)
+        self.means = self.centers  # from the running totals, and so off by `drift`
+        self.drift = np.zeros_like(centers)
+        self.iterations = np.zeros(len(centers), int)
+        self.steps = np.full(len(centers), np.inf)
+        self.refilled: set[tuple[int, bytes]] = set()
+
+    def run(self, max_iter: int, tol: float) -> tuple[int, Fit]:
+        """The best start and its end."""
+        for recounts_left in reversed(range(_RECOUNTS)):
+            while (moving := (self.steps > tol) & (self.iterations < max_iter)).any():
+                self._advance(moving)
+            totals = self._sum(Block.measure)
+            require_finite(totals)
+            if not (recounts_left and self._correct(totals)):
+                break
+        best = int(totals[..., -1].sum(axis=1).argmin())
+        sizes, withinss = totals[best, :, -2:].T.copy()
+        return best, Fit(self.centers[best], withinss, sizes, int(self.iterations[best]), bool(self.steps[best] <= tol))
+
+    def _advance(self, moving: np.ndarray) -> None:
+        stop_if_abandoned()
+        totals = self._sum(Block.assign)
+        d = self.centers.shape[2]
+        if totals[..., -1].all():
+            self.means = totals[..., :d] / totals[..., -2:-1]
+        else:
+            for start in np.flatnonzero(moving & ~totals[..., -1].all(axis=1)):
+                self._refill(int(start), totals[start])
+            filled = totals[..., -1:] > 0
+            self.drift *= filled
+            self.means = np.divide(totals[..., :d], totals[..., -2:-1], out=self.centers.copy(), where=filled)
+        centers = np.where(moving[:, None, None], self._rounded(self.means - self.drift), self.centers)
+        steps = centers - self.centers
+        np.copyto(self.steps, np.einsum("skd,skd->s", steps, steps), where=moving)
+        require_finite(self.steps)
+        self.centers = centers
+        self.iterations += moving
+        if self.progress:
+            self.progress(int(self.iterations.max()))
+
+    def _refill(self, start: int, totals: np.ndarray) -> None:
+        """Hand each empty group one of the rows that lie furthest from their centres."""
+        require_finite(totals)
+        empty = list(np.flatnonzero(totals[:, -1] == 0))
+        found = self.blocks.map(partial(Block.strays, centers=self.centers[start], count=len(empty)))
+        strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
+        for group, (square, values, weight, label) in zip(empty, strays, strict=False):
+            # The mean of identical rows can miss them by a rounding error, which no refill cures.
+            if square < 1e-18 * (values @ values):
+                if (start, values.tobytes()) in self.refilled:
+                    continue
+                self.refilled.add((start, values.tobytes()))
+            totals[group] = 0
+            totals[group, : len(values)], totals[group, -2:] = weight * values, (weight, 1)
+            totals[label] -= totals[group]
+
+    def _correct(self, totals: np.ndarray) -> bool:
+        """Where running totals have lost digits that matter beside a group's spread, go on from the true means."""
+        sizes, withinss = totals[..., -2:-1], totals[..., -1:]
+        offsets = totals[..., : self.centers.shape[2]] / np.where(sizes > 0, sizes, 1)
+        true_means = self.centers + offsets
+        wrong = (offsets * offsets * sizes > 1e-22 * withinss) & (self._rounded(true_means) != self.centers)
+        wrong &= (self.steps == 0)[:, None, None]
+        if not wrong.any():
+            return False
+        self.drift = np.where(wrong, self.means - true_means, self.drift)
+        self.centers = np.where(wrong, self._rounded(true_means), self.centers)
+        again = wrong.any(axis=(1, 2))
+        self.steps[again] = np.inf
+        self.iterations -= again  # the last iteration is done over
+        return True
+
+    def _sum(self, method: Callable[..., np.ndarray]) -> np.ndarray:
+        return reduce(np.add, self.blocks.map(partial(method, centers=self.centers)))
+
+    def _rounded(self, centers: np.ndarray) -> np.ndarray:
+        """Centres of float32 rows are stored as float32, and the labels have to hold for the stored values."""
+        return centers.astype(self.precision, copy=False).astype(np.float64, copy=False)

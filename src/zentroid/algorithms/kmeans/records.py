@@ -1,0 +1,33 @@
+"""What a k-means fit returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MAX_ITER = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Groups without their rows. When no row moved any more, the centres are their members' means."""
+
+    centers: np.ndarray
+    withinss: np.ndarray
+    sizes: np.ndarray  # summed weights; 0 only where there are fewer distinct rows than groups
+    iterations: int
+    converged: bool
+
+    @property
+    def inertia(self) -> float:
+        return float(self.withinss.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Partition(Fit):
+    labels: np.ndarray  # each row's nearest centre
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    best: Partition
+    start_inertias: np.ndarray  # where the independent starts ended, before any swap

@@ -1,0 +1,242 @@
+"""Vectors of numbers as values in kernels, so that accumulators stay in registers.
+
+They are plain LLVM vectors, which every processor's back end splits into what it has. Arithmetic and comparisons
+work lane by lane, and a number beside a vector is repeated in every lane. Offsets count elements of a C-contiguous
+array from its start, whatever its shape.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_FEATURES = numba.config.CPU_FEATURES
+_WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES)
+
+LANES = 32 if _WIDE else 16  # rows handled at once: two registers of float32
+SPAN = 8  # columns of one row handled at once
+
+_INT = ir.IntType(32)
+
+
+def padded(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any, lanes: int) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
+
+
+class _Code:
+    """One call being compiled: its arguments, and the few pieces of LLVM that the operations share."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.builder, self.values = context, builder, values
+        self.types, self.result = signature.args, signature.return_type
+
+    def number(self, position: int, dtype: Any) -> Any:
+        return self.context.cast(self.builder, self.values[position], self.types[position], dtype)
+
+    def vector(self, position: int, like: Vector) -> Any:
+        if isinstance(self.types[position], Vector):
+            return self.values[position]
+        single = self.builder.insert_element(self.zeros(like), self.number(position, like.dtype), _INT(0))
+        return self.shuffle(single, [0] * like.lanes)
+
+    def zeros(self, like: Vector) -> Any:
+        return self.context.get_value_type(like)(None)
+
+    def shuffle(self, value: Any, order: list[int]) -> Any:
+        return self.builder.shuffle_vector(value, value, ir.VectorType(_INT, len(order))(order))
+
+    def address(self, length: Any = None, offset: Any = None) -> Any:
+        """Of the array in the first argument at the offset in the second, checked when Numba checks bounds."""
+        array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
+        offset = self.number(1, types.intp) if offset is None else offset
+        if length is not None and self.context.enable_boundscheck:
+            last = self.builder.add(offset, self.builder.sub(length, length.type(1)))
+            for index in (offset, last):
+                cgutils.do_boundscheck(self.context, self.builder, index, array.nitems)
+        return self.builder.gep(array.data, [offset])
+
+    def call(self, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
+
+
+def _suffix(vector: Vector) -> str:
+    return f"v{vector.lanes}{'f' if isinstance(vector.dtype, types.Float) else 'i'}{vector.dtype.bitwidth}"
+
+
+def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Code], Any]], Any]:
+    """Make a function for kernels from a rule for its result type and a function that emits its code."""
+
+    def decorate(emit: Callable[[_Code], Any]) -> Any:
+        def define(_: Any, *arguments: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+                unpacked = cgutils.unpack_tuple(builder, values[0])
+                value = emit(_Code(context, builder, signature.return_type(*arguments), unpacked))
+                return context.get_dummy_value() if signature.return_type == types.none else value
+
+            return result(*arguments)(types.StarArgTuple.from_types(arguments)), generate
+
+        define.__name__, define.__doc__ = emit.__name__, emit.__doc__
+        return intrinsic(prefer_literal=True)(define)
+
+    return decorate
+
+
+@_operation(lambda array, offset, lanes: Vector(array.dtype, lanes.literal_value))
+def load(code: _Code) -> Any:
+    """load(array, offset, lanes)"""
+    kind = code.context.get_value_type(code.result)
+    address = code.address(cgutils.intp_t(code.result.lanes))
+    return code.builder.load(code.builder.bitcast(address, kind.as_pointer()), align=1, typ=kind)
+
+
+@_operation(lambda array, offset, count: Vector(array.dtype, SPAN))
+def load_span(code: _Code) -> Any:
+    """load_span(array, offset, count): at most SPAN values, then zeros."""
+    builder, count, zeros = code.builder, code.number(2, types.intp), code.zeros(code.result)
+    length = builder.select(builder.icmp_signed("<", count, count.type(SPAN)), count, count.type(SPAN))
+    counts = code.vector(2, Vector(types.int32, SPAN))
+    mask = builder.icmp_signed("<", counts.type(list(range(SPAN))), counts)
+    return code.call(
+        f"llvm.masked.load.{_suffix(code.result)}.p0", zeros.type, code.address(length), _INT(1), mask, zeros
+    )
+
+
+@_operation(lambda array, offset, vector: types.none if vector.dtype == array.dtype else None)
+def store(code: _Code) -> None:
+    """store(array, offset, vector)"""
+    address = code.address(cgutils.intp_t(code.types[2].lanes))
+    code.builder.store(code.values[2], code.builder.bitcast(address, code.values[2].type.as_pointer()), align=1)
+
+
+@_operation(lambda array, offset, vector, mask: types.intp)
+def store_chosen(code: _Code) -> Any:
+    """store_chosen(array, offset, vector, mask): the chosen lanes side by side; returns their number."""
+    _, _, vector, mask = code.values
+    address = code.address(cgutils.intp_t(code.types[2].lanes))
+    code.call(f"llvm.masked.compressstore.{_suffix(code.types[2])}", ir.VoidType(), vector, address, mask)
+    word = code.builder.bitcast(mask, ir.IntType(mask.type.count))
+    return code.builder.zext(code.builder.ctpop(word), cgutils.intp_t)
+
+
+@_operation(lambda array, offset, steps: Vector(array.dtype, steps.lanes))
+def gather(code: _Code) -> Any:
+    """gather(array, offset, steps): the values at offset + steps."""
+    builder, steps, zeros = code.builder, code.values[2], code.zeros(code.result)
+    for lane in range(code.result.lanes if code.context.enable_boundscheck else 0):
+        step = builder.sext(builder.extract_element(steps, _INT(lane)), cgutils.intp_t)
+        code.address(cgutils.intp_t(1), builder.add(code.number(1, types.intp), step))
+    addresses = builder.gep(code.address(), [steps], source_etype=zeros.type.element)
+    addresses.type = ir.VectorType(addresses.type, code.result.lanes)  # llvmlite expects one address
+    every = ir.VectorType(cgutils.bool_t, code.result.lanes)([1] * code.result.lanes)
+    name = f"llvm.masked.gather.{_suffix(code.result)}.v{code.result.lanes}p0"
+    return code.call(name, zeros.type, addresses, _INT(1), every, zeros)
+
+
+@_operation(lambda array, offset: types.none)
+def prefetch(code: _Code) -> None:
+    """prefetch(array, offset): start reading memory that will be needed soon."""
+    address = code.builder.bitcast(code.address(), cgutils.voidptr_t)
+    code.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(2), _INT(1))
+
+
+@_operation(lambda value, dtype, lanes: Vector(dtype.dtype, lanes.literal_value))
+def repeat(code: _Code) -> Any:
+    """repeat(value, dtype, lanes)"""
+    return code.vector(0, code.result)
+
+
+@_operation(lambda: Vector(types.int32, LANES))
+def lane_numbers(code: _Code) -> Any:
+    return ir.VectorType(_INT, LANES)(list(range(LANES)))
+
+
+@_operation(lambda vector, dtype: Vector(dtype.dtype, vector.lanes))
+def convert(code: _Code) -> Any:
+    """convert(vector, dtype): from one width of float to another."""
+    widen = code.result.dtype.bitwidth > code.types[0].dtype.bitwidth
+    return (code.builder.fpext if widen else code.builder.fptrunc)(code.values[0], code.zeros(code.result).type)
+
+
+@_operation(lambda a, b, c: c)
+def multiply_add(code: _Code) -> Any:
+    """multiply_add(a, b, vector): a * b + vector, fused where the processor can."""
+    operands = [code.vector(position, code.result) for position in range(3)]
+    return code.call(f"llvm.fmuladd.{_suffix(code.result)}", operands[0].type, *operands)
+
+
+@_operation(lambda vector: vector)
+def sqrt(code: _Code) -> Any:
+    return code.call(f"llvm.sqrt.{_suffix(code.result)}", code.values[0].type, code.values[0])
+
+
+@_operation(lambda mask, a, b: a if isinstance(a, Vector) else b)
+def where(code: _Code) -> Any:
+    """where(mask, a, b)"""
+    return code.builder.select(code.values[0], code.vector(1, code.result), code.vector(2, code.result))
+
+
+@_operation(lambda vector: vector.dtype)
+def total(code: _Code) -> Any:
+    """The sum of a vector of floats, neighbours first."""
+    value, lanes = code.values[0], code.types[0].lanes
+    for level in range(lanes.bit_length() - 1):
+        value = code.builder.fadd(value, code.shuffle(value, [lane ^ (1 << level) for lane in range(lanes)]))
+    return code.builder.extract_element(value, _INT(0))
+
+
+@_operation(lambda mask: types.int64)
+def bits(code: _Code) -> Any:
+    """A mask as a number, lane 0 in the lowest bit."""
+    word = code.builder.bitcast(code.values[0], ir.IntType(code.types[0].lanes))
+    return code.builder.zext(word, ir.IntType(64))
+
+
+@_operation(lambda word: types.int64)
+def lowest_bit(code: _Code) -> Any:
+    return code.builder.cttz(code.values[0], cgutils.true_bit)
+
+
+def _define_operator(function: Any, on_floats: str, on_integers: str, *comparison: str) -> None:
+    def operand_type(a: Any, b: Any) -> Any:
+        vectors = {operand for operand in (a, b) if isinstance(operand, Vector)}
+        return vectors.pop() if len(vectors) == 1 else None
+
+    def result_type(a: Any, b: Any) -> Any:
+        vector = operand_type(a, b)
+        return Vector(types.boolean, vector.lanes) if vector and comparison else vector
+
+    def generate(*call: Any) -> Any:
+        code = _Code(*call)
+        vector = operand_type(*code.types)
+        instruction = getattr(code.builder, on_floats if isinstance(vector.dtype, types.Float) else on_integers)
+        return instruction(*comparison, code.vector(0, vector), code.vector(1, vector))
+
+    type_callable(function)(lambda _: result_type)
+    for operands in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):
+        lower_builtin(function, *operands)(generate)
+
+
+_define_operator(operator.add, "fadd", "add")
+_define_operator(operator.sub, "fsub", "sub")
+_define_operator(operator.mul, "fmul", "mul")
+_define_operator(operator.truediv, "fdiv", "sdiv")
+_define_operator(operator.and_, "and_", "and_")
+for _function, _sign in {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ne: "!="}.items():
+    _define_operator(_function, "fcmp_ordered", "icmp_signed", _sign)
