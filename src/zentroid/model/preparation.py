@@ -16,6 +16,7 @@ class Feature:
     center: float = 0.0
     scale: float = 1.0
     weight: float = 1.0
+    yes_no: bool = False  # the table spells 1 and 0 as words
 
     def transformed(self, values: np.ndarray) -> np.ndarray:
         return values if self.log_offset is None else np.log(np.maximum(values, 0) + self.log_offset)

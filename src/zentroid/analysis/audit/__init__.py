@@ -1,0 +1,1 @@
+"""What gets clustered: which columns, on what scale, and which rows."""

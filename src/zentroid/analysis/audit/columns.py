@@ -1,0 +1,184 @@
+"""Which columns are clustered, and why the others are not."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from zentroid.analysis.audit.codes import missing_codes
+from zentroid.analysis.audit.roles import is_constant, role_of_numbers, role_of_text
+from zentroid.analysis.audit.skew import is_skewed, log_offset
+from zentroid.analysis.distribution import Distribution
+from zentroid.analysis.options import Options
+from zentroid.blocks.threads import map_threads
+from zentroid.errors import InputError
+from zentroid.findings import Finding
+from zentroid.model.preparation import Feature
+from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
+from zentroid.table import Stray
+
+ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete", "fitted", "confidence", "role")
+# Where no measurement is left, the first of these tiers that has a column is clustered after all.
+_LAST_RESORTS = (("code", "flag"), ("mostly_empty",), ("year", "date", "running_number", "key"))
+_GRADED = 10  # distinct values beyond which a column is a real measurement rather than a rating
+
+
+@dataclass(frozen=True)
+class Columns:
+    features: tuple[Feature, ...]  # not yet scaled
+    set_aside: dict[str, str]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    feature: Feature  # with the log offset that it would get
+    role: str | None
+    graded: bool = False
+    varies: bool = False
+    skewed: bool = False
+    coded_cells: int = 0
+
+
+def choose_columns(
+    frame: pl.DataFrame,
+    strays: Mapping[str, Stray],
+    frequencies: np.ndarray | None,
+    options: Options,
+    inherited: Sequence[Feature] = (),
+) -> Columns:
+    """`inherited` are a previous model's features: unless the options say otherwise, the same is clustered again."""
+    wanted = options.columns or [feature.name for feature in inherited if feature.name not in (options.exclude or [])]
+    aside = _set_aside_by_options(frame, options, wanted)
+    open_columns = [strays[name].numbers.alias(name) if name in strays else frame[name] for name in frame.columns]
+    open_columns = [column for column in open_columns if column.name not in aside]
+    candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
+    chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
+    names = {candidate.feature.name for candidate in chosen}
+    if stray := next((name for name in strays if name in names), None):
+        raise strays[stray].error
+    automatic = {c.feature.name: str(c.role) for c in candidates if c.feature.name not in names}
+    features = tuple(_feature(candidate, options, inherited) for candidate in chosen)
+    if unclustered := [name for name in options.column_weights or {} if name not in names]:
+        raise InputError(
+            "--column-weights names {column}, which is not clustered. Add it to --columns, or leave it out.",
+            column=unclustered[0],
+        )
+    reasons = aside | automatic
+    findings = _findings(automatic, chosen, features)
+    return Columns(features, {name: reasons[name] for name in frame.columns if name in reasons}, findings)
+
+
+def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequence[str]) -> dict[str, str]:
+    reserved = {name: role for role in ("compare", "weights") if (name := getattr(options, role)) is not None}
+    require_columns(frame, [*wanted, *(options.exclude or []), *reserved, *(options.column_weights or {})])
+    aside = dict.fromkeys(options.exclude or [], "excluded") | reserved
+    if clash := [name for name in wanted if name in aside]:
+        raise InputError(
+            "The column {column} is to be clustered, but --exclude, --compare or --weights names it too. Choose one.",
+            column=clash[0],
+        )
+    if wanted:
+        return {name: "not_chosen" for name in frame.columns if name not in wanted} | aside
+    if set(ADDED_COLUMNS[:5]) <= set(frame.columns):
+        return {name: "earlier_result" for name in ADDED_COLUMNS if name in frame.columns} | aside
+    return aside
+
+
+def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options) -> _Candidate:
+    feature = Feature(column.name, yes_no=is_yes_no(column))
+    if not feature.yes_no and not is_number(column):
+        return _Candidate(feature, role_of_text(column))
+    values = numbers(column)
+    # Infinite values are refused later, and only in a column that is clustered.
+    values = np.where(np.abs(values) > LARGEST, np.nan, values)
+    everything = Distribution.of(values)
+    codes = missing_codes(everything) if options.na is None else _numbers_among(options.na)
+    plain = everything[~np.isin(everything.values, codes)] if codes else everything
+    role = role_of_numbers(column.name, plain, len(column))
+    weighted = plain if frequencies is None else Distribution.of(values, frequencies * ~np.isin(values, codes))
+    loggable = len(weighted) > 1 and weighted.values[0] >= 0
+    return _Candidate(
+        replace(feature, missing_codes=codes, log_offset=log_offset(weighted) if loggable else None),
+        role,
+        graded=len(plain) > _GRADED or not plain.is_whole,
+        varies=len(plain) > 1 and not is_constant(plain),
+        skewed=loggable and is_skewed(weighted),
+        coded_cells=round(everything.total - plain.total) if options.na is None else 0,
+    )
+
+
+def _numbers_among(spellings: Sequence[str]) -> tuple[float, ...]:
+    found = []
+    for spelling in spellings:
+        with suppress(ValueError):
+            found.append(float(spelling))
+    return tuple(filter(np.isfinite, found))
+
+
+def _measurements(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    measured = [candidate for candidate in candidates if candidate.role is None]
+    if any(candidate.graded for candidate in measured):
+        return measured
+    # Among ratings alone, an item that drew only three of the answers is still an item.
+    tiers = [(None, "code")] if measured else _LAST_RESORTS
+    for roles in tiers:
+        if chosen := [candidate for candidate in candidates if candidate.role in roles and candidate.varies]:
+            return chosen
+    raise InputError(
+        "The table has no numeric column whose values vary, so there is nothing to cluster. "
+        "If its numbers were read as text, give --sep, --decimal or --header-row."
+    )
+
+
+def _insist_on(candidates: Sequence[_Candidate], wanted: Sequence[str], frame: pl.DataFrame) -> list[_Candidate]:
+    by_name = {candidate.feature.name: candidate for candidate in candidates}
+    chosen = [by_name[name] for name in dict.fromkeys(wanted)]
+    for candidate in chosen:
+        if candidate.role in ("text", "date") and not candidate.varies:
+            numbers(frame[candidate.feature.name])  # raises, naming the column
+    if not any(candidate.varies for candidate in chosen):
+        raise InputError(
+            "The values of {columns} do not vary, so there is nothing to cluster. Choose other columns.",
+            columns=", ".join(wanted),
+        )
+    return [candidate for candidate in chosen if candidate.varies]
+
+
+def _feature(candidate: _Candidate, options: Options, inherited: Sequence[Feature]) -> Feature:
+    feature = candidate.feature
+    if options.transform == "log" and feature.log_offset is None:
+        raise InputError(
+            "The column {column} has negative values, so it has no logarithm. Use --transform auto, or exclude it.",
+            column=feature.name,
+        )
+    before = next((old for old in inherited if old.name == feature.name), None)
+    skewed = candidate.skewed if before is None else before.log_offset is not None
+    # Unscaled, a log column would vanish beside the others.
+    logged = options.transform == "log" or (options.transform == "auto" and options.scale != "none" and skewed)
+    weight = (options.column_weights or {}).get(feature.name, 1.0 if before is None else before.weight)
+    return replace(feature, log_offset=feature.log_offset if logged else None, weight=float(weight))
+
+
+def _findings(
+    aside: Mapping[str, str], chosen: Sequence[_Candidate], features: Sequence[Feature]
+) -> tuple[Finding, ...]:
+    by_reason = defaultdict(list)
+    for name, reason in aside.items():
+        by_reason[reason].append(name)
+    findings = [Finding("set_aside", reason=reason, columns=names) for reason, names in by_reason.items()]
+    if coded := [candidate for candidate in chosen if candidate.coded_cells]:
+        findings.append(
+            Finding(
+                "missing_codes",
+                codes=sorted({code for candidate in coded for code in candidate.feature.missing_codes}),
+                columns=[candidate.feature.name for candidate in coded],
+                count=sum(candidate.coded_cells for candidate in coded),
+            )
+        )
+    if logged := [feature.name for feature in features if feature.log_offset is not None]:
+        findings.append(Finding("logged", columns=logged))
+    return tuple(findings)

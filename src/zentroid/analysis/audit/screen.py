@@ -1,0 +1,102 @@
+"""Which rows are fitted. A screen is settled once, and then judges any part of the table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from zentroid.analysis.audit.gaps import most_gaps_filled, should_fill
+from zentroid.analysis.audit.wild import Fence, fence_for
+from zentroid.analysis.distribution import as_frequencies
+from zentroid.analysis.options import Options
+from zentroid.errors import InputError
+from zentroid.model.preparation import Feature
+from zentroid.model.values import LARGEST, is_number, numbers, require_columns, value_matrix
+
+
+@dataclass(frozen=True)
+class Rows:
+    values: np.ndarray  # in original units
+    weights: np.ndarray | None
+    gaps: np.ndarray  # how many each row has
+    wildness: np.ndarray  # above 1 for a wild row
+    fitted: np.ndarray
+    positions: np.ndarray  # in the frame
+    keys: pl.Series | None  # in the frame's order
+
+    @property
+    def fitted_values(self) -> np.ndarray:
+        return self.values if self.fitted.all() else np.compress(self.fitted, self.values.T, axis=1).T
+
+    @property
+    def fitted_weights(self) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[self.fitted]
+
+    def identify(self, row: int) -> str | int:
+        """Its key, or else its position in the frame."""
+        position = int(self.positions[row])
+        key = None if self.keys is None else self.keys[position]
+        if key is None:
+            return position
+        return f"{key:.0f}" if isinstance(key, float) else str(key)
+
+
+@dataclass(frozen=True)
+class Screen:
+    features: tuple[Feature, ...]
+    weights: str | None
+    key: str | None
+    fence: Fence | None
+    fills_gaps: bool
+
+    def read(self, frame: pl.DataFrame) -> Rows:
+        values, weights = value_matrix(frame, self.features), row_weights(frame, self.weights)
+        return self._apply(frame, values, weights, np.arange(frame.height))
+
+    def _apply(self, frame: pl.DataFrame, values: np.ndarray, weights: np.ndarray | None, order: np.ndarray) -> Rows:
+        gaps = _gaps(values)
+        wildness = np.zeros(len(values)) if self.fence is None else self.fence.wildness(values)
+        fitted = (gaps <= (most_gaps_filled(len(self.features)) if self.fills_gaps else 0)) & (wildness <= 1)
+        if weights is not None:
+            fitted &= weights > 0
+        return Rows(values, weights, gaps, wildness, fitted, order, None if self.key is None else frame[self.key])
+
+    @classmethod
+    def settle(
+        cls, frame: pl.DataFrame, features: tuple[Feature, ...], key: str | None, options: Options
+    ) -> tuple["Screen", Rows]:
+        """The screen, and the frame's rows sorted by their values: nothing later depends on the order they came in."""
+        values, weights = value_matrix(frame, features), row_weights(frame, options.weights)
+        order = _canonical_order(values)
+        for column in values.T:
+            column[:] = column[order]
+        weights = None if weights is None else weights[order]
+        counted, frequencies = values, None
+        if weights is not None:
+            counted, frequencies = values[weights > 0], as_frequencies(weights[weights > 0])
+        fills = options.missing == "fill" or (
+            options.missing == "auto" and should_fill(_gaps(counted), len(features), frequencies)
+        )
+        fence = fence_for(counted, frequencies, features) if options.outliers == "aside" else None
+        screen = cls(features, options.weights, key, fence, fills)
+        return screen, screen._apply(frame, values, weights, order)
+
+
+def row_weights(frame: pl.DataFrame, name: str | None) -> np.ndarray | None:
+    """A missing weight counts as 0."""
+    if name is None:
+        return None
+    require_columns(frame, [name])
+    weights = numbers(frame[name]) if is_number(frame[name]) else None
+    if weights is None or np.any((weights < 0) | (weights > np.sqrt(LARGEST))):
+        raise InputError("The weights in {column} must be finite numbers of 0 or more. Correct them.", column=name)
+    return np.nan_to_num(weights)
+
+
+def _canonical_order(values: np.ndarray) -> np.ndarray:
+    frame = pl.DataFrame({str(j): column for j, column in enumerate(values.T)})
+    return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy().astype(np.intp)
+
+
+def _gaps(values: np.ndarray) -> np.ndarray:
+    return np.isnan(values).sum(axis=1, dtype=np.int32)

@@ -1,0 +1,26 @@
+"""Which columns are clustered on a log scale."""
+
+import numpy as np
+
+from zentroid.analysis.distribution import Distribution
+
+_LOPSIDED = 3  # the upper tail is this many times as long as the lower: an exponential has 3.6, a normal 1
+_STILL_LOPSIDED = 4  # what remains after logs when the "tail" is really a distant group
+
+
+def is_skewed(column: Distribution) -> bool:
+    """Non-negative with a long upper tail that logs mend. Quantiles decide, so that a few wild rows do not."""
+    positive = column[column.values > 0]
+    if column.values[0] < 0 or len(positive) < 15:
+        return False
+    (low, high), median = positive.inner_range(0.05), positive.quantile(0.5)
+    if not low < median < high:
+        return False
+    before = (high - median) / (median - low)
+    after = np.log(high / median) / np.log(median / low)
+    return bool(before >= _LOPSIDED and after <= min(_STILL_LOPSIDED, before / 2))
+
+
+def log_offset(column: Distribution) -> float:
+    """What is added before taking logs. It follows the unit, and keeps zeros and tiny values from forming a tail."""
+    return column[column.values > 0].quantile(0.05) / 2

@@ -1,0 +1,115 @@
+"""The groups of a table, found and counted but not yet numbered or described."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import reduce
+
+import numpy as np
+
+from zentroid.algorithms.kmeans import finish, nearest
+from zentroid.analysis.extent import Extent
+from zentroid.analysis.judgement.judge import judge
+from zentroid.analysis.judgement.records import Judgement, Request
+from zentroid.analysis.options import Options
+from zentroid.analysis.space import Space, space_for
+from zentroid.analysis.tally import Counter, Tally, Totals
+from zentroid.errors import InputError
+from zentroid.model.model import Model, SavedGroup
+from zentroid.model.prototypes import prototypes, reaches, veiled
+
+Progress = Callable[[str], None]
+
+MOST_GROUPS = 1000
+_ROWS_FOR_PROTOTYPES = 20_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    extent: Extent
+    space: Space
+    judgement: Judgement
+    model: Model  # its groups are numbered label + 1, and have no names
+    labels: np.ndarray  # of every sample row; -1 for none
+    distances: np.ndarray  # of every sample row, to the model's nearest point
+    tally: Tally
+    totals: Totals
+    iterations: int | None
+    converged: bool  # the finish on all rows of a streamed table did
+
+
+def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
+    rows = extent.rows
+    _require_enough_rows(rows.fitted_values, options)
+    space = space_for(extent, options)
+    X, weights = space.fitted_rows(rows)
+    request = Request(**{field.name: getattr(options, field.name) for field in fields(Request)})
+    judgement = judge(X, weights, None if space.components else space.preparation.names, request, progress)
+    if judgement.k > MOST_GROUPS:
+        raise InputError(
+            "These options give {k} groups, and at most {most} can be described. "
+            "Raise --eps, --height or --min-cluster-size.",
+            k=judgement.k,
+            most=MOST_GROUPS,
+        )
+    centers, iterations, converged = judgement.centers, judgement.iterations, True
+    is_kmeans = judgement.method == "kmeans"
+    if is_kmeans and not extent.is_whole:
+        progress("finish")
+        finished = finish(extent.derive(space.fitted_rows), centers, options.max_iter)
+        centers, iterations, converged = finished.centers, finished.iterations, finished.converged
+
+    progress("count")
+    model = _model(X, judgement, centers, space, options)
+    del X
+    own_labels = judgement.labels if extent.is_whole and not is_kmeans else None
+    anchors = space.preparation.unprojected(centers)
+    tally = reduce(operator.add, extent.visit(Counter(extent.screen, space, model, anchors, own_labels)))
+    placement = model.place(rows.values)
+    labels = placement.group - 1
+    if own_labels is not None:
+        labels[rows.fitted] = own_labels
+    totals = Totals(tally.sums, anchors, space)
+    return Fit(extent, space, judgement, model, labels, placement.distance, tally, totals, iterations, converged)
+
+
+def _require_enough_rows(values: np.ndarray, options: Options) -> None:
+    """`values` are sorted, so equal rows are neighbours."""
+    if len(values) and np.isnan(values).all(axis=0).any():
+        values = values[:0]
+    differs = np.zeros(max(len(values) - 1, 0), bool)
+    for column in values.T:
+        differs |= (column[1:] != column[:-1]) & ~np.isnan(column[1:]) & ~np.isnan(column[:-1])
+    distinct = min(len(values), 1 + int(differs.sum()))
+    if distinct < 2:
+        raise InputError(
+            "Fewer than two different rows are left to cluster once those with gaps and wild values are set aside. "
+            "Exclude columns with many gaps, or use --missing fill or --outliers keep."
+        )
+    if options.k is not None and options.k > min(distinct, MOST_GROUPS):
+        raise InputError(
+            "-k {k} asks for too many groups: there are {distinct} distinct rows to fit. Choose at most {most}.",
+            k=options.k,
+            distinct=distinct,
+            most=min(distinct, MOST_GROUPS),
+        )
+
+
+def _model(X: np.ndarray, judgement: Judgement, centers: np.ndarray, space: Space, options: Options) -> Model:
+    labels = judgement.labels
+    if judgement.method == "kmeans":
+        points, owners = veiled(centers, X, labels), np.arange(len(centers))
+    else:
+        X, labels = X[labels >= 0], labels[labels >= 0]
+        drawn = np.random.default_rng(options.seed).random(len(X)) < _ROWS_FOR_PROTOTYPES / len(X)
+        drawn |= (np.bincount(labels) < len(X) / _ROWS_FOR_PROTOTYPES * 50)[labels]
+        points, owners = prototypes(X[drawn], labels[drawn], options.seed)
+    point, squares = nearest(X, points)
+    limits = reaches(np.sqrt(squares), owners[point], len(centers))
+    groups = tuple(
+        SavedGroup(label + 1, "", None, float(reach), tuple(map(tuple, points[owners == label].tolist())))
+        for label, reach in enumerate(limits)
+    )
+    agreement = 1.0 if judgement.method == "kmeans" else float(np.mean(owners[point] == labels))
+    na = None if options.na is None else tuple(options.na)
+    return Model(judgement.method, groups, space.preparation, na, agreement)

@@ -1,0 +1,79 @@
+"""The columns that an analysis adds to each row, part by part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from zentroid.analysis.audit.screen import Screen
+from zentroid.analysis.fit import Fit
+from zentroid.analysis.judgement.records import Confidence
+from zentroid.analysis.space import Space
+from zentroid.analysis.succession import Numbering
+from zentroid.blocks.chunks import map_chunks
+from zentroid.model.model import Model
+
+_ROLES = {0: "noise", 1: "border", 2: "core"}
+
+
+@dataclass(frozen=True)
+class Labeller:
+    screen: Screen
+    space: Space
+    confidence: Confidence
+    numbers: np.ndarray  # by label
+    groups: np.ndarray | None  # of a table in memory, in its order, where the model alone would not give them back
+    roles: np.ndarray | None  # likewise; -1 for a row that was not fitted
+
+    @classmethod
+    def of(cls, fit: Fit, numbering: Numbering) -> "Labeller":
+        rows, density, groups, roles = fit.extent.rows, fit.judgement.density, None, None
+        if fit.extent.is_whole and fit.judgement.method != "kmeans":
+            groups = np.empty(len(fit.labels), np.int32)
+            groups[rows.positions] = numbering.of(fit.labels)
+        if fit.extent.is_whole and density is not None:
+            roles = np.full(len(fit.labels), -1)
+            roles[rows.positions[rows.fitted]] = density.roles
+        return cls(fit.extent.screen, fit.space, fit.judgement.confidence, numbering.numbers, groups, roles)
+
+    @property
+    def columns(self) -> list[str]:
+        always = ["group", "group_name", "distance", "outlier", "incomplete", "fitted", "confidence"]
+        return always if self.roles is None else [*always, "role"]
+
+    def label(self, model: Model, frame: pl.DataFrame) -> pl.DataFrame:
+        rows = self.screen.read(frame)
+        placement = model.place(rows.values)._replace(outlier=rows.wildness > 1)
+        if self.groups is not None:
+            placement = placement._replace(group=self.groups)
+        by_number = np.argsort(self.numbers)
+        judged = (placement.group > 0) & (rows.fitted | (rows.gaps == 0)) & ~placement.outlier
+        confidence = np.full(frame.height, np.nan, np.float32)
+
+        def judge_chunk(chunk: slice) -> None:
+            which = slice(None) if judged[chunk].all() else judged[chunk]
+            labels = by_number[np.searchsorted(self.numbers, placement.group[chunk][which], sorter=by_number)]
+            if len(labels):
+                confidence[chunk][which] = self.confidence(self.space.matrix(rows.values[chunk][which]), labels)
+
+        map_chunks(judge_chunk, *rows.values.shape)
+        added = model.columns(placement).with_columns(
+            pl.Series("fitted", rows.fitted), pl.Series("confidence", confidence.round(3), nan_to_null=True)
+        )
+        if self.roles is None:
+            return added
+        return added.with_columns(pl.Series("role", self.roles).replace_strict(_ROLES, default=None))
+
+
+def renamed_inputs(inputs: list[str], added: list[str]) -> dict[str, str]:
+    """New names for the input columns whose names the added ones need."""
+    taken = {*inputs, *added}
+    renamed = {}
+    for name in inputs:
+        if name in added:
+            free = f"{name}_input"
+            while free in taken:
+                free += "_input"
+            renamed[name] = free
+            taken.add(free)
+    return renamed

@@ -1,0 +1,1 @@
+"""What each group is, in the table's own terms."""

@@ -1,0 +1,76 @@
+"""A frame's columns as numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from zentroid.errors import InputError
+from zentroid.model.preparation import Feature
+
+YES_NO = {
+    **dict.fromkeys(["yes", "y", "true", "ja", "j", "wahr"], 1.0),
+    **dict.fromkeys(["no", "n", "false", "nein", "falsch"], 0.0),
+}
+LARGEST = 1e305  # differences and sums of larger numbers overflow
+
+
+def is_textual(column: pl.Series) -> bool:
+    return isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum)
+
+
+def is_number(column: pl.Series) -> bool:
+    return column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null) or column.null_count() == len(column)
+
+
+def is_yes_no(column: pl.Series) -> bool:
+    if not is_textual(column) or column.null_count() == len(column):
+        return False
+    return all(_words(part.drop_nulls()).is_in(list(YES_NO)).all() for part in (column.head(50), column))
+
+
+def numbers(column: pl.Series) -> np.ndarray:
+    """float64 with NaN for gaps; a view where the column allows it."""
+    if not is_number(column):
+        if not is_yes_no(column):
+            raise InputError(
+                "The column {column} does not hold numbers, so it cannot be clustered. Choose numeric columns.",
+                column=column.name,
+            )
+        column = _words(column).replace_strict(YES_NO, default=None, return_dtype=pl.Float64)
+    return column.cast(pl.Float64).to_numpy()
+
+
+def require_finite(name: str, values: np.ndarray) -> None:
+    if np.fmax.reduce(values, initial=0) > LARGEST or np.fmin.reduce(values, initial=0) < -LARGEST:
+        raise InputError(
+            "The column {column} holds an infinite or overlarge value ({value}). Correct it, or empty the cell.",
+            column=name,
+            value=str(values[np.abs(values) > LARGEST][0]),
+        )
+
+
+def require_columns(frame: pl.DataFrame, names: Sequence[str]) -> None:
+    present = set(frame.columns)
+    if absent := [name for name in names if name not in present]:
+        raise InputError(
+            "The table has no column {column}. Its columns are: {columns}.",
+            column=", ".join(absent),
+            columns=", ".join(frame.columns[:40]) + (", …" if frame.width > 40 else ""),
+        )
+
+
+def value_matrix(frame: pl.DataFrame, features: Sequence[Feature]) -> np.ndarray:
+    """The features' columns in original units, column-major, with NaN for gaps and missing-value codes."""
+    require_columns(frame, [feature.name for feature in features])
+    values = np.empty((frame.height, len(features)), order="F")
+    for column, feature in zip(values.T, features, strict=True):
+        column[:] = numbers(frame.get_column(feature.name))
+        require_finite(feature.name, column)
+        for code in feature.missing_codes:
+            column[column == code] = np.nan
+    return values
+
+
+def _words(column: pl.Series) -> pl.Series:
+    return column.cast(pl.String).str.strip_chars().str.to_lowercase()
