@@ -1,0 +1,163 @@
+"""Build the k-d tree, and spread a search over its leaves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zentroid.blocks.threads import map_threads
+from zentroid.kernels.jit import readonly
+from zentroid.kernels.spatial.lanes import CHEBYSHEV, EUCLIDEAN, LANES
+from zentroid.kernels.spatial.tree import MIXED, NO_GROUP, Targets, Tree, Walk, fill_leaves, split_nodes
+from zentroid.kernels.spatial.union_find import unite_pairs
+
+SUBTREE_ROWS = 2**15  # built by one call, within a core's cache
+WIDEST_IN_SINGLE = 4096  # columns; beyond, the rounding of a sum outgrows the margin
+TASK_WORK = 2**31  # rows x rows x columns: a fraction of a second even if nothing is pruned, so Ctrl-C is heard
+SERIAL_WORK = 2**23  # below this, starting threads costs more than it saves
+
+
+@dataclass(frozen=True)
+class Index:
+    tree: Tree
+    order: np.ndarray  # the row at each position
+    origin: np.ndarray  # of the tiles
+
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        """Values per position, put back in row order."""
+        restored = np.empty_like(values[: len(self.order)])
+        restored[self.order] = values[: len(self.order)]
+        return restored
+
+    def lanes(self, chosen: np.ndarray | bool = True) -> np.ndarray:
+        """Per leaf, the set of lanes whose positions are chosen."""
+        flags = np.zeros(len(self.tree.slack), bool)
+        flags[: len(self.order)] = chosen
+        return np.packbits(flags, bitorder="little").view("<u4").astype(np.int64)
+
+    def targets(
+        self, chosen: np.ndarray | bool = True, groups: np.ndarray | None = None, rarity: np.ndarray | None = None
+    ) -> Targets:
+        """The chosen positions. `groups` is a flat union-find over all lanes; by default each position is alone."""
+        nodes, kind = len(self.tree.boxes), self.tree.tiles.dtype
+        members = self._per_node(self.lanes(chosen), np.bitwise_or, 0)
+        if groups is None:
+            groups, owners = np.arange(len(self.tree.slack)), np.full(nodes, MIXED)
+        else:
+            lowest, highest = self._extreme(groups, np.minimum, len(groups)), self._extreme(groups, np.maximum, 0)
+            owners = np.where(lowest == highest, lowest, MIXED)
+        rarest = np.zeros(nodes, kind) if rarity is None else self._extreme(rarity, np.maximum, 0).astype(kind)
+        return Targets(members, groups, owners, rarest)
+
+    def search(
+        self, task: Callable[[tuple[int, int], Walk], Any], among: "Index | None" = None, cap: int = 256
+    ) -> None:
+        """Call `task(range of at most cap leaves, walk)` until all leaves are done, on threads where that pays."""
+        leaves, columns, _ = self.tree.tiles.shape
+        leaf_work = LANES * len((among or self).order) * columns
+        step = leaves if leaves * leaf_work < SERIAL_WORK else min(-(-leaves // 8), TASK_WORK // leaf_work)
+        step = max(1, min(step, cap))
+
+        def run(start: int) -> None:
+            stack, hits = np.zeros(64, np.int64), np.zeros(LANES, np.int64)
+            walk = Walk(stack, np.zeros((2, LANES), self.tree.tiles.dtype), np.full(LANES, NO_GROUP), hits)
+            task((start, min(start + step, leaves)), walk)
+
+        map_threads(run, range(0, leaves, step))
+
+    def _extreme(self, values: np.ndarray, combine: np.ufunc, neutral: float) -> np.ndarray:
+        rows = len(self.order)
+        return self._per_node(combine.reduceat(values[:rows], np.arange(0, rows, LANES)), combine, neutral)
+
+    def _per_node(self, per_leaf: np.ndarray, combine: np.ufunc, neutral: float) -> np.ndarray:
+        first_leaf = len(self.tree.splits)
+        nodes = np.full(2 * first_leaf, neutral, per_leaf.dtype)
+        nodes[first_leaf : first_leaf + len(per_leaf)] = per_leaf
+        _fold_upwards(nodes, combine)
+        return nodes
+
+
+def build_index(rows: np.ndarray, norm: int, like: Index | None = None) -> Index:
+    """A tree over finite rows. Queries for another tree are built `like` it, so that both round alike."""
+    order, splits = _arrange(readonly(rows, np.float64))
+    rows = readonly(rows.take(order, axis=0), np.float64)
+    if like:
+        return Index(_tile(rows, splits, norm, like.origin, like.tree.tiles.dtype), order, like.origin)
+    sample = np.sort(rows[:: len(rows) // 32 + 1], axis=0)
+    median = sample[len(sample) // 2]
+    tree = _tile(rows, splits, norm, median, np.dtype(np.float32))
+    if _rounds_finely(tree):
+        return Index(tree, order, median)
+    zero = np.zeros_like(median)
+    return Index(_tile(rows, splits, norm, zero, np.dtype(np.float64)), order, zero)
+
+
+def join(parents: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Unite pairs in a union-find and flatten it. Returns which of them joined two sets."""
+    joined = np.empty(len(starts), bool)
+    unite_pairs(parents, readonly(starts, np.intp), readonly(ends, np.intp), joined)
+    return joined
+
+
+def _arrange(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    depth = ((len(rows) - 1) // LANES).bit_length()
+    order, keys, splits = np.arange(len(rows)), np.empty(len(rows)), np.zeros(1 << depth, np.intp)
+
+    def split(level: int, levels: int) -> None:
+        span = LANES << (depth - level)
+        nodes = range(1 << level, (1 << level) - (-len(rows) // span))
+        map_threads(lambda node: split_nodes(rows, order, keys, splits, node, span, levels), nodes)
+
+    top = max(0, depth - (SUBTREE_ROWS // LANES).bit_length() + 1)
+    for level in range(top):
+        split(level, 1)
+    split(top, depth - top)
+    return order, splits
+
+
+def _tile(rows: np.ndarray, splits: np.ndarray, norm: int, origin: np.ndarray, kind: np.dtype) -> Tree:
+    leaves, columns = -(-len(rows) // LANES), rows.shape[1]
+    tiles = _aligned(leaves * columns * LANES, kind).reshape(leaves, columns, LANES)
+    boxes = np.empty((2 * len(splits), 2, columns), kind)
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    fill_leaves(rows, origin, tiles, boxes)
+    _fold_upwards(boxes[:, 0], np.minimum)
+    _fold_upwards(boxes[:, 1], np.maximum)
+    if kind == np.float64:
+        return Tree(rows, tiles, np.zeros(leaves * LANES, kind), boxes, splits, norm)
+    # Rounding moves a row by up to 2^-24 of its length; these factors bound what that does to a reduced distance.
+    factor = 2.0**-35 if norm == EUCLIDEAN else 2.0**-22
+    return Tree(rows, tiles, _reduced_lengths(tiles, norm).ravel() * factor + 1e-30, boxes, splits, norm)
+
+
+def _rounds_finely(tree: Tree) -> bool:
+    """Whether single precision resolves the leaves. If not, its margin would let every row through the screen."""
+    boxes = tree.boxes[len(tree.splits) :][: len(tree.tiles)]
+    if tree.tiles.shape[1] > WIDEST_IN_SINGLE or not np.isfinite(tree.slack).all():
+        return False
+    blurred = _reduced_lengths(boxes[:, 1] - boxes[:, 0], tree.norm) < tree.slack[::LANES]
+    starts = np.flatnonzero(blurred[:-1]) * LANES
+    unequal = (tree.rows[starts] != tree.rows[starts + LANES - 1]).any(axis=1)  # leaves of copies have nothing to lose
+    return np.count_nonzero(unequal) <= len(boxes) // 50
+
+
+def _reduced_lengths(vectors: np.ndarray, norm: int) -> np.ndarray:
+    """Along axis 1."""
+    with np.errstate(over="ignore"):
+        if norm == EUCLIDEAN:
+            return np.einsum("ij...,ij...->i...", vectors, vectors)
+        return np.abs(vectors).max(axis=1) if norm == CHEBYSHEV else np.abs(vectors).sum(axis=1)
+
+
+def _fold_upwards(nodes: np.ndarray, combine: np.ufunc) -> None:
+    first = len(nodes) // 2
+    while first > 1:
+        combine(nodes[first : 2 * first : 2], nodes[first + 1 : 2 * first : 2], out=nodes[first // 2 : first])
+        first //= 2
+
+
+def _aligned(size: int, kind: np.dtype) -> np.ndarray:
+    """Starts on a cache line, since a vector that straddles two takes twice as long to load."""
+    spare = np.empty(size + 64, kind)
+    return spare[-spare.ctypes.data % 64 // kind.itemsize :][:size]
