@@ -9,6 +9,7 @@ import numpy as np
 from zentroid.findings import Finding
 
 Verdict = Literal["separated", "reproducible", "arbitrary"]
+Confidence = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (any rows, their labels) -> 0..1; can be pickled
 
 
 @dataclass(frozen=True)
@@ -92,12 +93,13 @@ class Judgement:
     centers: np.ndarray  # the members' means
     iterations: int | None
     silhouette: float | None  # noise left out
+    silhouettes: np.ndarray  # the mean per label; NaN where there is none
     choice: Choice
     evidence: Evidence
     sweep: tuple[SweepRow, ...]
     sweep_method: str  # whose fits the sweep shows
     stability: np.ndarray  # per label: mean Jaccard overlap over refits
-    confidence: Callable[[np.ndarray, np.ndarray], np.ndarray]  # (any rows, their labels) -> 0..1; can be pickled
+    confidence: Confidence
     shown: Shown
     sampled: int | None  # rows behind the diagnostics, where those are estimates
     findings: tuple[Finding, ...]  # labels stand under the keys "group" and "groups"
