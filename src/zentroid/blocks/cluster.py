@@ -68,10 +68,10 @@ class DaskBlocks(Generic[Block]):
     def __len__(self) -> int:
         return len(self._items)
 
-    def map(self, function: Callable[[Block], Outcome]) -> list[Outcome]:
+    def map(self, function: Callable[..., Outcome], *extras: Iterable[Any]) -> list[Outcome]:
         import dask
 
-        return list(dask.compute(*self._tasks(_apply, function), optimize_graph=False))
+        return list(dask.compute(*self._tasks(_apply, function, *extras), optimize_graph=False))
 
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         import dask
@@ -90,11 +90,12 @@ class DaskBlocks(Generic[Block]):
 
         return DaskBlocks(dask.persist(*self._tasks(_apply_and_hold, function), optimize_graph=False))
 
-    def _tasks(self, runner: Callable[..., Any], function: Callable[[Block], Any]) -> list[Any]:
+    def _tasks(self, runner: Callable[..., Any], function: Callable[..., Any], *extras: Iterable[Any]) -> list[Any]:
         from dask import delayed
 
         name, job = f"zentroid-{uuid4().hex}", delayed(runner, name=runner.__name__)
-        return [job(function, item, dask_key_name=(name, number)) for number, item in enumerate(self._items)]
+        calls = enumerate(zip(self._items, *extras, strict=True))
+        return [job(function, *arguments, dask_key_name=(name, number)) for number, arguments in calls]
 
 
 def _slots() -> int:
@@ -132,10 +133,10 @@ def _revive(pickled: bytes) -> _Held:
     return _Held(pickle.loads(pickled))
 
 
-def _apply(function: Callable[[Any], Outcome], item: Any) -> Outcome:
+def _apply(function: Callable[..., Outcome], item: Any, *extras: Any) -> Outcome:
     held = item if isinstance(item, _Held) else _Held(item)
     with held.lock, serially():
-        return function(held.block)
+        return function(held.block, *extras)
 
 
 def _apply_and_hold(function: Callable[[Any], Any], item: Any) -> _Held:

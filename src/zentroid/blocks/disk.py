@@ -22,8 +22,8 @@ class DiskBlocks(Generic[Block]):
     def __len__(self) -> int:
         return len(self._loaders)
 
-    def map(self, function: Callable[[Block], Outcome]) -> list[Outcome]:
-        return MemoryBlocks(self._loaders).map(lambda load: function(load()))
+    def map(self, function: Callable[..., Outcome], *extras: Iterable[Any]) -> list[Outcome]:
+        return MemoryBlocks(self._loaders).map(lambda load, *more: function(load(), *more), *extras)
 
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         yield from MemoryBlocks(self._loaders).stream(lambda load: function(load()))

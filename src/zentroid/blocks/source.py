@@ -1,7 +1,7 @@
 """What every home of blocks offers, and the simplest home: memory."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from zentroid.blocks.threads import map_threads, thread_count
 
@@ -18,8 +18,8 @@ class Blocks(Protocol[Block]):
 
     def __len__(self) -> int: ...
 
-    def map(self, function: Callable[[Block], Outcome]) -> list[Outcome]:
-        """The outcomes in block order."""
+    def map(self, function: Callable[..., Outcome], *extras: Iterable[Any]) -> list[Outcome]:
+        """The outcomes in block order. Each of `extras` holds one more argument per block."""
 
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         """The outcomes in block order, computed only a few ahead of the reader."""
@@ -35,8 +35,8 @@ class MemoryBlocks(Generic[Block]):
     def __len__(self) -> int:
         return len(self._items)
 
-    def map(self, function: Callable[[Block], Outcome]) -> list[Outcome]:
-        return map_threads(function, self._items)
+    def map(self, function: Callable[..., Outcome], *extras: Iterable[Any]) -> list[Outcome]:
+        return map_threads(lambda arguments: function(*arguments), zip(self._items, *extras, strict=True))
 
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         threads = thread_count()

@@ -2,15 +2,17 @@
 
 import hashlib
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import ArrayLike, DTypeLike
 
 # Lets sums vectorise and fuse, and leaves NaN and infinity their meaning.
@@ -56,8 +58,33 @@ def readonly(array: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
     return view
 
 
+@contextmanager
+def on_compile(callback: Callable[[], object]) -> Iterator[None]:
+    """Call back once, from any thread, when a kernel starts to compile. Loading one from the cache does not count."""
+    with event.install_listener("numba:compile", _FirstCompile(callback)):
+        yield
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, callback: Callable[[], object]) -> None:
+        self.waiting = [callback]
+
+    def on_start(self, _: event.Event) -> None:
+        if self.waiting:  # Numba holds its compiler lock
+            self.waiting.pop()()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
 class _CacheAcrossFiles(FunctionCache):
     """Numba's own cache misses a change to a helper in another file, and a change of bounds checking."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler and SciPy's BLAS; finished code needs only the allocator.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         sources = _digest(self._py_func.__module__)

@@ -201,6 +201,12 @@ def total(code: _Code) -> Any:
     return code.builder.extract_element(value, _INT(0))
 
 
+@_operation(lambda vector, lane: vector.dtype)
+def lane_of(code: _Code) -> Any:
+    """lane_of(vector, lane)"""
+    return code.builder.extract_element(*code.values)
+
+
 @_operation(lambda mask: types.int64)
 def bits(code: _Code) -> Any:
     """A mask as a number, lane 0 in the lowest bit."""

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from zentroid.kernels.jit import step
-from zentroid.kernels.simd import LANES, load, multiply_add, padded, repeat
+from zentroid.kernels.jit import kernel, step
+from zentroid.kernels.simd import LANES, lane_of, load, multiply_add, padded, repeat, sqrt
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> np.ndarray:
@@ -35,3 +35,13 @@ def squares_to(tiles: np.ndarray, tile: int, points: np.ndarray, point: int) -> 
         offset = load(tiles, (tile * d + column) * LANES, LANES) - points[np.uintp(point), column]
         squares = multiply_add(offset, offset, squares)
     return squares
+
+
+@kernel(allocates=False)
+def fill_distances(tiles: np.ndarray, points: np.ndarray, distances: np.ndarray) -> None:
+    """`distances` has a row per tiled row and a column per point."""
+    for tile in range(tiles.shape[0]):
+        for point in range(points.shape[0]):
+            lengths = sqrt(squares_to(tiles, tile, points, point))
+            for lane in range(min(LANES, distances.shape[0] - tile * LANES)):
+                distances[np.uintp(tile * LANES + lane), np.uintp(point)] = lane_of(lengths, lane)

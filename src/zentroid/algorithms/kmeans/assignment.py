@@ -1,13 +1,16 @@
 """Blocks of rows, and what each works out on its own for a set of centres."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from zentroid.blocks.source import Blocks, MemoryBlocks
 from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.kernels.jit import readonly
 from zentroid.kernels.lloyd import Bounds, Scratch, assign, blank_totals, measure
+from zentroid.kernels.tiles import as_tiles, fill_distances
 
 Rows = tuple[np.ndarray, np.ndarray | None]  # values and weights
 
@@ -28,6 +31,70 @@ def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
     map_threads(fill, cut(X, centers.shape[1]))
     return labels, squares
+
+
+def classify(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """The labels of `nearest` alone, for rows that have to be finite."""
+    centers = np.array(centers, np.float64, order="C")[None]
+    labels = np.empty(len(X), np.int32)
+
+    def fill(rows: slice) -> None:
+        block = Block.of((X[rows], None), centers.shape)
+        require_finite(block.assign(centers))
+        labels[rows] = block.labels(0)
+
+    map_threads(fill, cut(X, centers.shape[1]))
+    return labels
+
+
+def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """From each row to each centre, in the rows' precision. Differences, unlike dot products, hold far from zero."""
+    result = np.empty((len(X), len(centers)), X.dtype)
+    points = readonly(centers, X.dtype)
+
+    def fill(rows: slice) -> None:
+        require_finite(X[rows])
+        fill_distances(as_tiles(X[rows]), points, result[rows])
+
+    at_once = max(2**16 // X.shape[1], 256)
+    map_threads(fill, [slice(first, first + at_once) for first in range(0, len(X), at_once)])
+    return result
+
+
+def inertia(blocks: Blocks[Rows], centers: np.ndarray) -> float:
+    """The weighted squared distances of all rows from their nearest centres."""
+    total = np.sum(blocks.map(partial(_inertia, np.array(centers, np.float64, order="C")[None])))
+    require_finite(total)
+    return float(total)
+
+
+def _inertia(centers: np.ndarray, rows: Rows) -> float:
+    return Block.of(rows, centers.shape).measure(centers)[..., -1].sum()
+
+
+def in_blocks(X: np.ndarray, weights: np.ndarray | None, k: int) -> MemoryBlocks[Rows]:
+    return MemoryBlocks((X[part], None if weights is None else weights[part]) for part in cut(X, k))
+
+
+def mean_variance(blocks: Blocks[Rows]) -> float:
+    """Of the columns, regardless of weights."""
+    counts, means, squares = map(np.array, zip(*blocks.map(_moments), strict=True))
+    offsets = means - np.average(means, axis=0, weights=counts)
+    return float((squares.sum() + counts @ (offsets * offsets).sum(axis=1)) / (counts.sum() * means.shape[1]))
+
+
+def _moments(rows: Rows) -> tuple[int, np.ndarray, float]:
+    X = _as_floats(rows[0])
+    (n, d), origin = X.shape, middle(X).astype(np.float64)
+    totals = blank_totals(1, 1, d)
+    measure(X, _NO_WEIGHTS, origin.reshape(1, 1, d), np.zeros((1, n), np.int32), totals, _NO_SQUARES)
+    require_finite(totals)
+    offset = totals[0, 0, :d] / max(n, 1)
+    return n, origin + offset, totals[0, 0, -1] - n * offset @ offset
+
+
+def _as_floats(X: np.ndarray) -> np.ndarray:
+    return readonly(X, np.float32 if X.dtype == np.float32 else np.float64)
 
 
 def cut(X: np.ndarray, k: int) -> list[slice]:
@@ -68,7 +135,7 @@ class Block(NamedTuple):
             raise ValueError(f"Rows of shape {X.shape} do not fit centres with {shape[2]} columns.")
         if weights is not None and weights.shape != X.shape[:1]:
             raise ValueError(f"Weights of shape {weights.shape} do not fit {len(X)} rows.")
-        X = readonly(X, np.float32 if X.dtype == np.float32 else np.float64)
+        X = _as_floats(X)
         weights = _NO_WEIGHTS if weights is None else readonly(weights, np.float64)
         return cls(X, weights, middle(X), Bounds.blank(len(X), *shape))
 

@@ -6,9 +6,9 @@ from functools import partial, reduce
 import numpy as np
 from numpy.typing import DTypeLike
 
-from zentroid.algorithms.kmeans.assignment import Block, Rows, cut, require_finite
+from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks, require_finite
 from zentroid.algorithms.kmeans.records import MAX_ITER, Fit, Partition
-from zentroid.blocks.source import Blocks, MemoryBlocks
+from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import stop_if_abandoned
 
 Progress = Callable[[int], None]
@@ -25,7 +25,7 @@ def lloyd(
     Given a stack of starts, return the best end.
     """
     starts = np.array(centers, np.float64, order="C", ndmin=3)
-    rows = MemoryBlocks((X[part], None if weights is None else weights[part]) for part in cut(X, starts.shape[1]))
+    rows = in_blocks(X, weights, starts.shape[1])
 
     def best_of(batch: np.ndarray) -> Partition:
         blocks = rows.derive(partial(Block.of, shape=batch.shape))
@@ -52,6 +52,14 @@ def finish(
     starts = np.array(centers, np.float64, order="C", ndmin=3)
     tracked = blocks.derive(partial(Block.of, shape=starts.shape))
     return _Iteration(tracked, starts, centers.dtype, progress).run(max_iter, tol)[1]
+
+
+def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
+    """From the groups' sums around their centres, which need not be their means."""
+    offsets, sizes = totals[:, : centers.shape[1]], totals[:, -2:-1]
+    centers = np.where(sizes > 0, centers - centers[sizes.argmax()], 0)
+    apart = centers - (sizes * centers + offsets).sum(axis=0) / (sizes.sum() or 1.0)
+    return float(totals[:, -1].sum() + (apart * (sizes * apart + 2 * offsets)).sum())
 
 
 class _Iteration:
@@ -81,7 +89,8 @@ class _Iteration:
                 break
         best = int(totals[..., -1].sum(axis=1).argmin())
         sizes, withinss = totals[best, :, -2:].T.copy()
-        return best, Fit(self.centers[best], withinss, sizes, int(self.iterations[best]), bool(self.steps[best] <= tol))
+        centers, converged = self.centers[best], bool(self.steps[best] <= tol)
+        return best, Fit(centers, withinss, sizes, _totss(centers, totals[best]), int(self.iterations[best]), converged)
 
     def _advance(self, moving: np.ndarray) -> None:
         stop_if_abandoned()

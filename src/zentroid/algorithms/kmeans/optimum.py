@@ -1,16 +1,18 @@
 """The search beyond Lloyd: independent starts, single-row moves, and swaps of centres."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from zentroid.algorithms.kmeans.assignment import Rows, in_blocks
+from zentroid.algorithms.kmeans.coreset import representatives, sample_size
 from zentroid.algorithms.kmeans.iteration import lloyd
 from zentroid.algorithms.kmeans.records import MAX_ITER, Partition, Search
-from zentroid.algorithms.kmeans.sample import WORK_PER_CALL, Sample, representatives, sample_size, seeding_draws
+from zentroid.algorithms.kmeans.sample import WORK_PER_CALL, Sample, seeding_draws
+from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import map_threads, stop_if_abandoned
-from zentroid.kernels.local_search import INERTIA, SETTLED, WORK, State, improve
+from zentroid.kernels.local_search import INERTIA, SETTLED, State, improve
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -29,6 +31,12 @@ class End(NamedTuple):
     passes: int
 
 
+class Proposal(NamedTuple):
+    centers: np.ndarray
+    passes: int
+    shares: np.ndarray  # the independent starts' inertias over that of these centres
+
+
 def search(
     X: np.ndarray,
     k: int,
@@ -45,10 +53,43 @@ def search(
     `warm` is one more start, or a stack of them; the result is never worse than it.
     """
     rng = np.random.default_rng(seed)
-    rows = representatives(X, weights, k, sample_size(k, X.shape[1]), rng)
-    sample = Sample.of(*rows)
-    draws = seeding_draws(rng, starts if k > 1 else 1, k)
-    ends = _map(lambda draw: _descend(sample, sample.seeds(draw), max_iter), draws, len(draws) * k * sample.pass_work)
+    proposal = propose(in_blocks(X, weights, k), k, starts, rng, max_iter, effort, warm)
+    best = lloyd(X, proposal.centers, weights, max_iter)
+    return Search(best.after(proposal.passes, max_iter), proposal.shares * best.inertia)
+
+
+def refine(
+    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER
+) -> Partition:
+    """From a warm start until neither Lloyd's step nor a single row's move helps. Labels keep the centres' order."""
+    if len(X) > sample_size(*centers.shape):  # a single row then shifts no mean to speak of
+        return lloyd(X, centers, weights, max_iter)
+    proposal = settle(X, centers, weights, max_iter)
+    best = lloyd(X, proposal.centers, weights, max_iter)
+    return best.after(proposal.passes, max_iter)
+
+
+def settle(X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None, max_iter: int) -> Proposal:
+    sample = Sample.of(X, weights)
+    end = _descend(sample, sample.inward(centers), max_iter)
+    return Proposal(sample.outward(end.centers), end.passes, np.ones(1))
+
+
+def propose(
+    blocks: Blocks[Rows],
+    k: int,
+    starts: int,
+    rng: np.random.Generator,
+    max_iter: int,
+    effort: float = 1.0,
+    warm: np.ndarray | None = None,
+) -> Proposal:
+    """`search` up to the point where Lloyd's iteration takes over on all rows."""
+    sample = Sample.of(*representatives(blocks, k, rng))
+    draws = seeding_draws(rng, starts if k > 1 else min(starts, 1), k)
+    ends = _map(
+        lambda draw: _descend(sample, sample.seeds(draw[None])[0], max_iter), draws, len(draws) * k * sample.pass_work
+    )
     start_inertias = np.resize([end.inertia for end in ends], starts)
     if warm is not None:
         ends += [_descend(sample, sample.inward(centers), max_iter) for centers in np.array(warm, ndmin=3)]
@@ -56,18 +97,15 @@ def search(
     if effort > 0 and k > 1:
         end = _swap_centers(sample, end, effort, max_iter, rng)
     order = np.lexsort((*end.centers.T[::-1], -end.sizes))
-    best = lloyd(X, sample.outward(end.centers[order]), weights, max_iter)
-    return Search(best, start_inertias * (best.inertia / end.inertia if end.inertia > 0 else 0))
+    return Proposal(
+        sample.outward(end.centers[order]), end.passes, start_inertias / (end.inertia if end.inertia > 0 else np.inf)
+    )
 
 
-def refine(
-    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER
-) -> Partition:
-    """From a warm start until neither Lloyd's step nor a single row's move helps. Labels keep the centres' order."""
-    sample = Sample.of(X, weights)
-    end = _descend(sample, sample.inward(centers), max_iter)
-    best = lloyd(X, sample.outward(end.centers), weights, max_iter)
-    return replace(best, iterations=min(max_iter, end.passes + best.iterations - 1))
+def plus_plus(blocks: Blocks[Rows], k: int, starts: int, rng: np.random.Generator) -> np.ndarray:
+    """For each start, centres by greedy k-means++."""
+    sample = Sample.of(*representatives(blocks, k, rng))
+    return sample.outward(sample.seeds(seeding_draws(rng, starts, k)))
 
 
 def _descend(sample: Sample, centers: np.ndarray, max_iter: int) -> End:

@@ -1,6 +1,7 @@
 """What a k-means fit returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -14,12 +15,17 @@ class Fit:
     centers: np.ndarray
     withinss: np.ndarray
     sizes: np.ndarray  # summed weights; 0 only where there are fewer distinct rows than groups
+    totss: float  # around the mean of all rows
     iterations: int
     converged: bool
 
     @property
     def inertia(self) -> float:
         return float(self.withinss.sum())
+
+    def after(self, passes: int, max_iter: int) -> Self:
+        """Counting the passes of a descent that led up to this one; its last pass is this one's first."""
+        return replace(self, iterations=min(max_iter, max(passes - 1, 0) + self.iterations))
 
 
 @dataclass(frozen=True, eq=False)
