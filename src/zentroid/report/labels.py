@@ -44,8 +44,8 @@ class Label:
 
 def labels(columns: Sequence[str], limit: int = 44) -> dict[str, Label]:
     """A label for each column. Both its forms are distinct, and the short one has about `limit` characters at most."""
-    parts = [_split_unit(" ".join(column.split())) for column in columns]
-    full = _distinct([text for text, _ in parts], list(columns))
+    parts = [_split_unit(one_line(column)) for column in columns]
+    full = _distinct([text for text, _ in parts], [one_line(column) for column in columns])
     undated = _distinct([_undated(text) if len(text) > limit / 2 else text for text in full], full)
     short = _distinct([_shortened(text, undated, limit) for text in undated], [_ends(text, limit) for text in undated])
     short = _distinct(short, [f"{text} #{position}" for position, text in enumerate(short, 1)])
@@ -57,11 +57,16 @@ def labels(columns: Sequence[str], limit: int = 44) -> dict[str, Label]:
 
 def clipped(text: str, limit: int) -> str:
     """On one line, and cut between words where that loses little."""
-    text = " ".join(text.split())
+    text = one_line(text)
     if len(text) <= limit:
         return text
     words = _SMALL_WORD.sub("", text[:limit].rpartition(" ")[0]).rstrip(",;:")
-    return (words if len(words) >= limit // 3 else text[: limit - 1]) + "…"
+    return (words.rstrip(".") if len(words) >= limit // 3 else text[: limit - 1]) + "…"
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, and without the control characters that steer a terminal or spoil an SVG file."""
+    return re.sub(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text).strip(" ")
 
 
 def _distinct(texts: list[str], fallbacks: list[str]) -> list[str]:

@@ -16,9 +16,11 @@ from string import Formatter
 from typing import Any
 
 from zentroid.errors import InputError
+from zentroid.report.labels import clipped
 
 CATALOGUES = Path(__file__).with_name("locale")
 LONGEST_LIST = 8
+_LONGEST_QUOTE = 160
 _GERMAN_NUMBERS = str.maketrans({",": ".", ".": ",", "%": "\u00a0%"})
 
 
@@ -65,13 +67,15 @@ class Language(Formatter):
         return self._localised(format(share, f"z,.{decimals}%"))
 
     def quoted(self, text: object) -> str:
-        return self.gettext("“{text}”", text=" ".join(str(text).split()))
+        return self.gettext("“{text}”", text=clipped(str(text), _LONGEST_QUOTE))
 
-    def listed(self, items: Iterable[str], longest: int = LONGEST_LIST) -> str:
-        """a, b and c; a long list ends in a count of the rest."""
+    def listed(self, items: Iterable[str], longest: int = LONGEST_LIST, total: int = 0) -> str:
+        """a, b and c. A long list, or the beginning of one that has `total` items, ends in a count of the rest."""
         words = list(items)
-        if len(words) > longest:
-            words[longest - 1 :] = [self.gettext("{count} more", count=len(words) - longest + 1)]
+        total = max(total, len(words))
+        if total > min(longest, len(words)):
+            words = words[: longest - 1]
+            words.append(self.gettext("{count} more", count=total - len(words)))
         if len(words) < 2:
             return "".join(words)
         return self.gettext("{first} and {last}", first=", ".join(words[:-1]), last=words[-1])

@@ -1,0 +1,48 @@
+"""One colour per group, in the page, the figures and the terminal."""
+
+# Okabe and Ito's palette for colour-blind readers, continued with colours of Paul Tol's.
+_PALETTE = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#8c6d4f",
+)
+_SHADES = (0.0, 0.45, -0.4, 0.25, -0.2, 0.6)
+_MARKERS = "os^Dv"
+
+INK = "#1c2530"
+MUTED = "#5b6672"
+GREY = "#9aa3ad"
+RULE = "#d9dee3"
+FAINT = "#f4f6f8"
+WHITE = "#ffffff"
+
+
+def colour(group: int) -> str:
+    """It follows the number, so a group that keeps its number next month keeps its colour. 0 is no group."""
+    if group < 1:
+        return GREY
+    turn, position = divmod(group - 1, len(_PALETTE))
+    shade = _SHADES[turn % len(_SHADES)]
+    return mixed(_PALETTE[position], WHITE if shade > 0 else "#000000", abs(shade))
+
+
+def marker(group: int) -> str:
+    """No palette keeps more than a handful of groups apart for every eye, so shapes help out."""
+    return "x" if group < 1 else _MARKERS[(group - 1) // 6 % len(_MARKERS)]
+
+
+def legible_on(background: str) -> str:
+    red, green, blue = bytes.fromhex(background[1:])
+    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else WHITE
+
+
+def mixed(first: str, second: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()

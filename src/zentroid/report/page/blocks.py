@@ -1,0 +1,93 @@
+"""What a page is made of. All strings are plain text; the macro of a block's name turns it into HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zentroid.report.findings import Note
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    style: str = ""  # "lead", "aside" or "quote"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    detail: str = ""  # in small print
+    group: int | None = None  # its badge stands before the text
+    bar: float | None = None  # 0..1
+    lean: float | None = None  # -1..1, a bar to either side
+    tint: int | None = None  # the group whose colour the bar has
+    strong: bool = False
+    span: int = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """Its first cell names it."""
+
+    cells: Sequence[Cell | str]
+    style: str = ""  # "chosen", "total" or "part"
+
+
+@dataclass(frozen=True)
+class Table:
+    head: Sequence[Cell | str]
+    rows: Sequence[Row]
+    note: str = ""
+    style: str = ""  # "stacked" turns rows into cards on a phone
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str  # a method of Plots
+    title: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Side by side, as far as they fit."""
+
+    figures: Sequence[Figure]
+
+
+@dataclass(frozen=True)
+class Notes:
+    notes: Sequence[Note]
+    style: str = ""  # "alert"
+
+
+@dataclass(frozen=True)
+class Facts:
+    facts: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Card:
+    group: int
+    title: str
+    subtitle: str
+    blocks: Sequence["Block"]
+
+
+Block = Words | Heading | Table | Figures | Notes | Facts | Code | Card
+
+
+@dataclass(frozen=True)
+class Section:
+    anchor: str
+    title: str
+    blocks: Sequence[Block]

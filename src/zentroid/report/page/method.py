@@ -1,0 +1,189 @@
+"""The method's own figures, the figures to check it by, and comparisons with other labels."""
+
+from collections.abc import Iterator, Sequence
+
+from zentroid.analysis.result import CrossTable
+from zentroid.report.labels import clipped
+from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Heading, Row, Table, Words
+from zentroid.report.page.pictures import loadings
+from zentroid.report.paragraph import comparison
+from zentroid.report.subject import DOUBTFUL, STABLE, Subject
+
+_MOST_GROUPS = 60
+_MOST_ACROSS = 12
+_MOST_LABELS = 40
+
+
+def account(subject: Subject) -> Iterator[Block]:
+    result, _ = subject.result, subject.language.gettext
+    yield Words(" ".join(_method(subject)))
+    yield from _own_figures(subject)
+    yield _sums(subject)
+    if result.compare is not None:
+        yield Heading(_("Against the known labels"))
+        meaning = _("The index is 1 for identical divisions and about 0 for unrelated ones.")
+        yield Words(" ".join([*comparison(subject), meaning]))
+        yield _crossed(subject, result.compare, clipped(str(result.options.compare), 60), result.compare.labels)
+        known = Figure("known", _("The known labels"), _("They played no part in the clustering."))
+        yield Figures([known, Figure("scatter", _("The groups found"), "")])
+    if result.pca is not None:
+        yield from _components(subject)
+    if result.previous is not None:
+        yield Heading(_("Against the previous model"))
+        yield Words(
+            _("Each line shows the rows that the previous model puts into one of its groups, and where they are now.")
+        )
+        names = [name or _("fits no previous group") for name in result.previous.labels]
+        yield _crossed(subject, result.previous, _("Previous group"), names)
+
+
+def _method(subject: Subject) -> Iterator[str]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    if result.method == "kmeans":
+        yield _(
+            "k-means places k centres so that the squared distances from each row to its centre add up to as little "
+            "as possible."
+        )
+    elif result.method == "dbscan" and result.density is not None:
+        yield _(
+            "DBSCAN connects rows that have at least {count} rows, themselves included, within a distance of {eps}. "
+            "Rows out of reach of these are noise.",
+            count=result.density.min_samples,
+            eps=language.significant(result.density.eps),
+        )
+    elif result.method == "hdbscan":
+        yield _("HDBSCAN finds regions that are denser than their surroundings, whatever their shape.")
+    elif result.method == "density":
+        yield _(
+            "The groups are regions in which rows lie close together, whatever their shape, "
+            "parted where the data thins out."
+        )
+    elif result.method == "mixture":
+        yield _(
+            "A Gaussian mixture model fits a bell shape of its own size, width and direction to each group, "
+            "and gives each row to the group that most probably produced it."
+        )
+    elif result.dendrogram is not None:
+        yield _(
+            "Hierarchical clustering by {method} joins the closest rows and groups step by step. "
+            "Cutting the resulting tree gives the groups.",
+            method=subject.method,
+        )
+    if result.k > 1:
+        yield _(
+            "Whether groups are separated is tested by looking for valleys in the density between them: "
+            "the clearest one scores {score}, and more than {threshold} counts as a gap.",
+            score=language.number(result.evidence.score, 1),
+            threshold=language.number(result.evidence.threshold, 1),
+        )
+
+
+def _own_figures(subject: Subject) -> Iterator[Block]:
+    result, _ = subject.result, subject.language.gettext
+    tree = _("Long stems mark groups that lie far apart. Low branches are drawn as one leaf.")
+    curve = _("Rows below the line are dense enough to be core rows. A good eps lies where the curve bends upwards.")
+    roles = _("Core rows hold a group together, and border rows lie within their reach.")
+    yield Figures(
+        [
+            Figure("dendrogram", _("Dendrogram"), tree),
+            Figure("k_distance", _("k-distance curve"), curve),
+            Figure("roles", _("Core, border and noise"), roles),
+        ]
+    )
+    if result.picture.kmeans is not None:
+        found = Figure("scatter", _("The groups found"), _("They follow the shape of the data."))
+        straight = _("It can only draw straight borders, and here they cut through the groups.")
+        yield Figures([found, Figure("kmeans", _("What k-means would have done"), straight)])
+
+
+def _sums(subject: Subject) -> Table:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    rows = [
+        Row(
+            [
+                Cell(subject.names[group.number], group=group.number),
+                subject.size(group.size, group.assigned),
+                subject.sums(group.withinss),
+                language.number(group.silhouette, 3),
+                language.number(group.stability, 2),
+            ]
+        )
+        for group in subject.leading_groups(_MOST_GROUPS)
+    ]
+    size = subject.size(result.rows_used - result.noise, subject.assigned)
+    rows += [
+        Row(
+            [
+                Cell(_("Within all groups"), "tot.withinss"),
+                size,
+                subject.sums(result.withinss),
+                language.number(result.silhouette, 3),
+                "",
+            ],
+            "chosen",
+        ),
+        Row([Cell(_("Between the groups"), "betweenss"), "", subject.sums(result.betweenss), "", ""]),
+        Row([Cell(_("Total"), "totss"), "", subject.sums(result.totss), "", ""]),
+    ]
+    notes = [
+        _(
+            "Sums of squares are in the space that was clustered; between over total is {share:%}.",
+            share=result.explained,
+        ),
+        _(
+            "Firmness is the mean Jaccard overlap with the best match in bootstrap refits: "
+            "stable from {stable}, doubtful below {doubtful} (Hennig 2007).",
+            stable=STABLE,
+            doubtful=DOUBTFUL,
+        ),
+    ]
+    if result.noise:
+        notes.append(_("Noise ({share:%} of the rows) is left out.", share=subject.shares[0]))
+    if result.iterations is not None:
+        notes.append(_("Iterations: {count}.", count=result.iterations))
+    return Table([_("Group"), _("Rows"), _("Sum of squares"), _("Silhouette"), _("Firmness")], rows, " ".join(notes))
+
+
+def _components(subject: Subject) -> Iterator[Block]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    assert result.pca is not None
+    yield Heading(_("Components against all columns"))
+    if (cross := result.without_pca) is not None:
+        yield Words(
+            _(
+                "Clustered on all columns instead of the components, {matched} of {rows} rows end up in the same group "
+                "(adjusted Rand index {ari}). Sums of squares and silhouettes cannot be compared between the two: "
+                "dropping components removes spread, and so flatters both.",
+                matched=cross.matched,
+                rows=sum(map(sum, cross.table)),
+                ari=language.number(cross.ari, 2),
+            )
+        )
+        names = [_("Group {number}", number=label) for label in cross.labels]
+        yield _crossed(subject, cross, _("On all columns"), names)
+    shown = result.picture.components
+    if shown is None or len(next(iter(result.pca.loadings.values()))) > 2:
+        yield loadings(subject, result.pca)
+
+
+def _crossed(subject: Subject, cross: CrossTable, title: str, names: Sequence[str]) -> Table:
+    """With many groups, each line names only those that got most of its rows."""
+    language, _ = subject.language, subject.language.gettext
+    numbers = [group.number for group in subject.result.groups]
+    lines = list(zip(names, cross.table, strict=True))
+    note = ""
+    if len(lines) > _MOST_LABELS:
+        lines = sorted(lines, key=lambda line: -sum(line[1]))[:_MOST_LABELS]
+        note = _("Only the {shown} commonest of {count} are shown.", shown=_MOST_LABELS, count=len(names))
+    rows = []
+    for name, counts in lines:
+        if len(numbers) <= _MOST_ACROSS:
+            cells = [Cell(language.number(count), strong=0 < count == max(counts)) for count in counts]
+        else:
+            first = sorted(zip(counts, numbers, strict=True), key=lambda pair: -pair[0])[:3]
+            cells = [Cell(language.number(count), group=number) if count else Cell() for count, number in first]
+        rows.append(Row([clipped(name, 120), *cells, language.number(sum(counts))]))
+    head: list[Cell | str] = [Cell(group=number) for number in numbers]
+    if len(numbers) > _MOST_ACROSS:
+        head = [_("Most rows in"), _("then in"), _("then in")]
+    return Table([title, *head, _("Rows")], rows, note, "narrow")

@@ -1,0 +1,70 @@
+"""The first screen: verdict, groups and results paragraph."""
+
+from collections.abc import Iterator
+
+from zentroid.report.findings import alerts
+from zentroid.report.page.blocks import Block, Cell, Heading, Notes, Row, Table, Words
+from zentroid.report.paragraph import paragraph, scores
+from zentroid.report.subject import Subject
+from zentroid.report.verdict import verdict
+
+_MOST_GROUPS = 200
+
+
+def opening(subject: Subject) -> Iterator[Block]:
+    yield from _essentials(subject, _MOST_GROUPS)
+    yield Heading(subject.language.gettext("Results in one paragraph"))
+    yield Words(paragraph(subject.result, subject.language), "quote")
+
+
+def compact(subject: Subject) -> list[Block]:
+    return [*_essentials(subject, 20), Words(scores(subject), "aside")]
+
+
+def _essentials(subject: Subject, most: int) -> Iterator[Block]:
+    yield Words(verdict(subject).meaning, "lead")
+    yield _groups(subject, most)
+    if notes := alerts(subject.result.findings, subject.language):
+        yield Notes(notes, "alert")
+
+
+def _groups(subject: Subject, most: int) -> Table:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    wordy = max(len(label.short) for label in subject.labels.values()) > 24
+    columns = subject.leading_columns(3 if wordy or len(result.columns) > 5 else 5)
+    head: list[Cell | str] = [_("Group"), Cell(_("Rows"), _("fitted + assigned") if subject.assigned else "")]
+    head.append(Cell(_("Share"), _("by weight") if result.options.weights else ""))
+    head += [Cell(subject.labels[column.name].short, subject.labels[column.name].unit) for column in columns]
+    largest, rows = max(subject.shares.values()), []
+    for group in subject.leading_groups(most):
+        number, share = group.number, subject.shares[group.number]
+        cells: list[Cell | str] = [
+            Cell(subject.names[number], _("new") if group.new else "", number),
+            subject.size(group.size, group.assigned),
+            Cell(language.percent(share), bar=share / largest, tint=number),
+            *(subject.value(column, group.center[column.name]) for column in columns),
+            Cell(subject.firmness(group), language.number(group.stability, 2)),
+        ]
+        rows.append(Row(cells))
+    blanks = [""] * (len(columns) + 1)
+    if result.noise:
+        noise = Cell(language.percent(subject.shares[0]), bar=subject.shares[0] / largest)
+        rows.append(Row([Cell(_("noise"), group=0), language.number(result.noise), noise, *blanks]))
+    means = [subject.value(column, column.mean) for column in columns]
+    rows.append(Row([_("All rows"), subject.size(result.rows_used, subject.assigned), "", *means, ""], "total"))
+    return Table([*head, _("Firmness")], rows, " ".join(_legend(subject, len(columns), most)), "stacked")
+
+
+def _legend(subject: Subject, columns: int, groups: int) -> Iterator[str]:
+    result, _ = subject.result, subject.language.gettext
+    if columns < len(result.columns):
+        yield _(
+            "Values are the groups' means in the {shown} of {count} columns that part them most.",
+            shown=columns,
+            count=len(result.columns),
+        )
+    else:
+        yield _("Values are the groups' means.")
+    yield _("Firmness is how well a group reappears in resamples of the table, from 0 to 1.")
+    if groups < result.k:
+        yield _("Only the {shown} largest groups are shown; groups.csv has all {k}.", shown=groups, k=result.k)

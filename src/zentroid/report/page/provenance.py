@@ -1,0 +1,101 @@
+"""What was done to the data, what to bear in mind, and how to get the same result again."""
+
+from collections.abc import Iterator
+
+from zentroid import __version__
+from zentroid.report import snippets
+from zentroid.report.findings import Note, cautions, steps
+from zentroid.report.findings.audit import REASONS
+from zentroid.report.page.blocks import Block, Code, Heading, Notes, Words
+from zentroid.report.paragraph import scaling
+from zentroid.report.subject import Subject
+
+
+def preparation_and_cautions(subject: Subject) -> Iterator[Block]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    yield Heading(_("What was done to the data"))
+    yield Notes([_extent(subject), *steps(result.findings, language), *_by_request(subject), _scaling(subject)])
+    yield Heading(_("Cautions"))
+    always = (
+        _("The groups' numbers are mere labels. They imply no rank, and mean nothing in another analysis."),
+        _(
+            "The explained share ({share:%}) rises with every further group, even in pure noise. "
+            "On its own it proves nothing.",
+            share=result.explained,
+        ),
+        _(
+            "A clustering describes the columns that were chosen and explains nothing. "
+            "Other columns would give other groups, and none of the differences shows a cause."
+        ),
+    )
+    yield Notes([*cautions(result.findings, language), *map(Note, always)])
+
+
+def reproduction(subject: Subject) -> Iterator[Block]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    yield Words(
+        _("With zentroid {version}, the same table and options always give the same result:", version=__version__)
+    )
+    yield Code(snippets.command(result, language))
+    if result.k == 1 or len(result.columns) > snippets.MOST_COLUMNS:
+        return
+    yield Words(" ".join(_about_snippets(subject)))
+    yield Heading("scikit-learn")
+    yield Code(snippets.python(result, language))
+    yield Heading("R")
+    yield Code(snippets.r(result, language))
+
+
+def _extent(subject: Subject) -> Note:
+    result = subject.result
+    return Note(
+        subject.language.gettext(
+            "Clustered were {used} of {rows} rows and {count} of {columns} columns: {names:q}.",
+            used=result.rows_used,
+            rows=result.rows,
+            count=len(result.columns),
+            columns=len(result.columns) + len(result.set_aside),
+            names=[label.short for label in subject.labels.values()],
+        )
+    )
+
+
+def _by_request(subject: Subject) -> Iterator[Note]:
+    """Columns that an option set aside have no finding."""
+    _, aside = subject.language.gettext, subject.result.set_aside
+    told = {finding.values["reason"] for finding in subject.result.findings if finding.code == "set_aside"}
+    for reason in dict.fromkeys(aside.values()):
+        if reason not in told:
+            columns = [name for name in aside if aside[name] == reason]
+            yield Note(_("Not clustered ({reason}): {columns:q}.", reason=_(REASONS[reason]), columns=columns))
+
+
+def _scaling(subject: Subject) -> Note:
+    return Note(" ".join(scaling(subject)), subject.language.gettext("To scale otherwise"), "--scale")
+
+
+def _about_snippets(subject: Subject) -> Iterator[str]:
+    result, _ = subject.result, subject.language.gettext
+    if result.method == "kmeans":
+        yield _(
+            "Run beside {file}, these lines repeat the k-means on the same rows with the same transforms. "
+            "They start from the groups' means and confirm that no row moves; "
+            "random starts may end on a worse solution.",
+            file=result.rows_file,
+        )
+    else:
+        yield _(
+            "Run beside {file}, these lines prepare the same rows in the same way, "
+            "run k-means on them for comparison, and set its groups against these.",
+            file=result.rows_file,
+        )
+    if result.options.scale == "z" and result.method == "kmeans" and snippets.scales_by_formula(result):
+        yield _(
+            "R's scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
+            "so the sums of squares here are n/(n − 1) times R's. The groups are the same."
+        )
+    if any(finding.code == "gaps_filled" for finding in result.findings):
+        yield _(
+            "They fill gaps with the column's mean rather than from the most similar row, "
+            "so their result differs somewhat."
+        )

@@ -1,0 +1,146 @@
+"""The results paragraph, ready to paste."""
+
+from collections.abc import Iterator
+
+from zentroid.analysis.result import Group, Result
+from zentroid.report.choice import why_k
+from zentroid.report.language import Language, later
+from zentroid.report.subject import Subject
+from zentroid.report.verdict import verdict
+
+_MOST_GROUPS = 8
+_MOST_COLUMNS = 4
+_SCALES = {
+    "z": later("Each variable was standardised to mean 0 and standard deviation 1."),
+    "z-sample": later("Each variable was standardised to mean 0 and sample standard deviation 1."),
+    "robust": later("Each variable was centred on its median and divided by its interquartile range."),
+    "none": later("The variables were not scaled."),
+}
+
+
+def paragraph(result: Result, language: Language) -> str:
+    subject = Subject(result, language)
+    headline, meaning = verdict(subject)
+    sentences = [f"{headline}.", meaning, *_method(subject), *scaling(subject), why_k(subject)]
+    return " ".join([*sentences, *_groups(subject), *_quality(subject)])
+
+
+def _method(subject: Subject) -> Iterator[str]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    method = subject.method
+    if result.method == "kmeans":
+        method = language.ngettext("k-means (one start)", "k-means ({count} starts)", result.options.starts)
+    elif result.options.metric != "euclidean":
+        method = _("{method} ({metric} distance)", method=method, metric=result.options.metric)
+    rows = _("n = {used} rows", used=result.rows_used)
+    if result.rows_used < result.rows:
+        rows = _("n = {used} of the {rows} rows", used=result.rows_used, rows=result.rows)
+    names = [subject.labels[column.name].with_unit() for column in subject.leading_columns(8)]
+    if len(names) < len(result.columns):
+        names, count = [language.quoted(name) for name in names[:3]], len(result.columns)
+        variables = _("{count} variables, among them {names}", count=count, names=names)
+    else:
+        variables = language.ngettext("the variable {names:q}", "the variables {names:q}", len(names), names=names)
+    yield _("We clustered {rows} by {method} on {variables}.", rows=rows, method=method, variables=variables)
+    if subject.assigned:
+        yield language.ngettext(
+            "One further row was left out of the fit and assigned to its nearest group afterwards.",
+            "A further {count} rows were left out of the fit and assigned to their nearest group afterwards.",
+            subject.assigned,
+        )
+    if logged := [subject.labels[column.name].short for column in result.columns if column.logged]:
+        yield _("Logarithms were taken of {names:q}.", names=logged)
+
+
+def scaling(subject: Subject) -> Iterator[str]:
+    """How the columns became the space that was clustered."""
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    yield _(_SCALES[result.options.scale])
+    if weighted := [feature for feature in result.preparation.features if feature.weight != 1]:
+        factors = [language.format("{:q} × {}", subject.labels[f.name].short, f.weight) for f in weighted]
+        yield _("Variables were then weighted: {factors}.", factors=factors)
+    if result.options.weights is not None:
+        yield _("Rows were weighted by {column:q}.", column=result.options.weights)
+    if result.pca is not None and result.preparation.projection is not None:
+        kept = len(result.preparation.projection.axes)
+        yield language.ngettext(
+            "The clustering used the first principal component, which holds {share:%} of the variance.",
+            "The clustering used the first {count} principal components, which hold {share:%} of the variance.",
+            kept,
+            share=sum(result.pca.explained[:kept]),
+        )
+
+
+def _groups(subject: Subject) -> Iterator[str]:
+    result, _ = subject.result, subject.language.gettext
+    if result.k <= _MOST_GROUPS:
+        yield from (_group(subject, group) for group in result.groups)
+        return
+    sizes = [group.size for group in result.groups]
+    yield _(
+        "The groups have between {least} and {most} rows; the three largest follow.", least=min(sizes), most=max(sizes)
+    )
+    yield from (_group(subject, group) for group in subject.leading_groups(3))
+
+
+def _group(subject: Subject, group: Group) -> str:
+    _ = subject.language.gettext
+    columns = subject.leading_columns(_MOST_COLUMNS if len(subject.result.columns) <= _MOST_COLUMNS else 3)
+    means = [
+        _("{value} for {column:q}", column=subject.labels[c.name].short, value=subject.amount(c, group.center[c.name]))
+        for c in columns
+    ]
+    return _(
+        "Group {number} ({name}; n = {size}, {share:.0%}) averages {means}.",
+        number=group.number,
+        name=subject.names[group.number],
+        size=subject.size(group.size, group.assigned),
+        share=subject.shares[group.number],
+        means=means,
+    )
+
+
+def _quality(subject: Subject) -> Iterator[str]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    if result.noise:
+        yield language.ngettext(
+            "One row ({share:%}) is noise: it belongs to no group and is left out of the scores.",
+            "{count} rows ({share:%}) are noise: they belong to no group and are left out of the scores.",
+            result.noise,
+            share=subject.shares[0],
+        )
+    if result.silhouette is not None:
+        yield _(
+            "The division accounts for {explained:%} of the total sum of squares, "
+            "and the mean silhouette is {silhouette}.",
+            explained=result.explained,
+            silhouette=language.number(result.silhouette, 2),
+        )
+    yield from comparison(subject)
+    if result.sampled:
+        yield _("Verdict, number of groups and silhouette rest on a sample of {rows} rows.", rows=result.sampled)
+
+
+def comparison(subject: Subject) -> Iterator[str]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    if result.compare is not None:
+        yield _(
+            "The groups match the known labels in {column:q} for {matched} of {rows} rows (adjusted Rand index {ari}).",
+            column=result.options.compare,
+            matched=result.compare.matched,
+            rows=sum(map(sum, result.compare.table)),
+            ari=language.number(result.compare.ari, 2),
+        )
+
+
+def scores(subject: Subject) -> str:
+    """The method and its figures in one line."""
+    result, language = subject.result, subject.language
+    return language.gettext(
+        "Method: {method} on {used} of {rows} rows; {explained:%} explained, silhouette {silhouette}.",
+        method=subject.method,
+        used=result.rows_used,
+        rows=result.rows,
+        explained=result.explained,
+        silhouette=language.number(result.silhouette, 2),
+    )

@@ -1,0 +1,46 @@
+"""Figures as small SVG files that are the same on every run."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+
+from zentroid.report.plots import Plots
+
+# Words stay words, so the reader's own fonts draw any script. DejaVu, which measures them, is the widest of these.
+_FONTS = "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans'"
+_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "zentroid", "font.sans-serif": ["DejaVu Sans"]}
+_NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+_PIXELS_PER_INCH = 144
+_settings_in_use = threading.Lock()  # two threads would restore each other's
+
+
+def drawn(plots: Plots, names: Iterable[str]) -> dict[str, bytes]:
+    defaults: dict[Any, Any] = {
+        name: value
+        for name, value in dict.items(matplotlib.rcParamsDefault)
+        if not name.startswith("backend") and value != dict.get(matplotlib.rcParams, name)
+    }
+    with _settings_in_use, matplotlib.rc_context(defaults | _SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        return {name: _svg(getattr(plots, name)()) for name in names}
+
+
+def _svg(figure: Figure) -> bytes:
+    file = io.StringIO()
+    figure.set_dpi(_PIXELS_PER_INCH)
+    FigureCanvasSVG(figure).print_svg(file, metadata=_NO_METADATA)
+    svg = re.sub(r"<(?:path|use) [^>]*>", _tightened, file.getvalue())
+    svg = re.sub(r"<!DOCTYPE[^>]*>\n|(?<=>)\n +(?=<)", "", svg)
+    return svg.replace("font-family: 'DejaVu Sans'", f"font-family: {_FONTS}").encode()
+
+
+def _tightened(tag: re.Match[str]) -> str:
+    """A hundredth of a point is fine enough."""
+    return re.sub(r"(?<=\.\d\d)\d+|\n", "", tag[0])

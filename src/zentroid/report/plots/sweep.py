@@ -1,0 +1,91 @@
+"""The evidence for the number of groups."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from zentroid.report.colours import GREY, INK, MUTED, WHITE, colour
+from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, grid
+from zentroid.report.plots.ruler import Ruler
+from zentroid.report.plots.sheet import SMALL, Panel, Sheet
+
+_HEIGHT = 210
+
+
+def elbow(canvas: Canvas) -> None:
+    curve = {row.k: row.withinss for row in canvas.result.sweep}
+    y = Ruler(0, max(curve.values()) * 1.08 or 1)
+    _curve(canvas, curve, y, canvas.language.gettext("Sum of squares within groups"))
+
+
+def silhouette(canvas: Canvas) -> None:
+    curve = {row.k: row.silhouette for row in canvas.result.sweep if row.silhouette is not None}
+    y = Ruler(min(0, *curve.values()), max(0.1, *curve.values()) * 1.18)
+    _curve(canvas, curve, y, canvas.language.gettext("Mean silhouette"))
+
+
+def silhouettes(canvas: Canvas) -> None:
+    result, picture, _ = canvas.result, canvas.result.picture, canvas.language.gettext
+    scored = np.isfinite(picture.silhouettes) & (picture.groups > 0)
+    count = int(scored.sum())
+    gap = count * min(0.02, 0.2 / result.k)
+    x, y = Ruler(-gap, count + gap * result.k), Ruler(min(picture.silhouettes[scored].min() - 0.03, 0), 1)
+    with Sheet(canvas, HALF, _HEIGHT) as sheet:
+        panel = _panel(sheet, x, y, (_("Rows by group, best placed first"), _("Silhouette")))
+        start, free = 0.0, 0.0
+        for group in result.groups:
+            values = np.sort(picture.silhouettes[scored & (picture.groups == group.number)])[::-1]
+            if not len(values):
+                continue
+            steps = np.linspace(0, len(values), min(len(values), 3 + 250 * len(values) // count) + 1)
+            heights = values[np.minimum(steps.astype(int), len(values) - 1)]
+            sheet.area(panel.at(start + np.r_[0, steps, len(values)], np.r_[0, heights, 0]), colour(group.number))
+            if (middle := float(panel.across(start + len(values) / 2))) > free:
+                sheet.badge(middle, panel.bottom + 10, group.number, 11)
+                free = middle + 12
+            start += len(values) + gap
+        if result.silhouette is not None:
+            sheet.line(panel.at([x.low, x.high], [result.silhouette] * 2), INK, 0.8, "--")
+
+
+def starts(canvas: Canvas) -> None:
+    result, _ = canvas.result, canvas.language.gettext
+    reached = {row.k: row.starts_at_best for row in result.sweep if row.starts_at_best is not None and row.k > 1}
+    x, y = Ruler(min(reached) - 0.7, max(reached) + 0.7), Ruler(0, max(result.options.starts, *reached.values(), 5))
+    with Sheet(canvas, HALF, _HEIGHT) as sheet:
+        panel = _panel(sheet, x, y, (_("Number of groups, k"), _("Starts that reach the best solution")))
+        for k, count in reached.items():
+            fill = INK if k == result.k and result.method == result.sweep_method else GREY
+            sheet.area(panel.at(k + np.array([-0.35, -0.35, 0.35, 0.35]), [0, count, count, 0]), fill)
+        for tick, text in _k_ticks(list(reached)).items():
+            sheet.text(float(panel.across(tick)), panel.bottom + 10, text, ink=MUTED, fontsize=SMALL)
+
+
+def _panel(sheet: Sheet, x: Ruler, y: Ruler, titles: tuple[str, str]) -> Panel:
+    panel = Panel(sheet, 48, 8, HALF - 60, _HEIGHT - 44, x, y)
+    panel.y_ticks(y.ticks(6, sheet.language))
+    sheet.text(panel.left + panel.width / 2, panel.bottom + 27, titles[0])
+    sheet.text(8, panel.top + panel.height / 2, titles[1], rotation=90)
+    return panel
+
+
+def _curve(canvas: Canvas, curve: dict[int, float], y: Ruler, title: str) -> None:
+    result, ks = canvas.result, [row.k for row in canvas.result.sweep]
+    x = Ruler(min(ks) - 0.5, max(ks) + 0.5)
+    ax = canvas.chart(x, y, (canvas.language.gettext("Number of groups, k"), title), x_ticks=_k_ticks(ks))
+    grid(ax)
+    ax.plot(list(curve), list(curve.values()), "o-", color=MUTED, linewidth=1.2, markersize=4 if len(ks) < 25 else 2)
+    if result.k in curve and result.method == result.sweep_method:
+        point = (result.k, curve[result.k])
+        ax.plot(*point, "o", color=INK, markersize=9, markeredgecolor=WHITE, clip_on=False)
+        late = x.share(result.k) > 0.85
+        place = (result.k + (x.high - x.low) * (-0.015 if late else 0.015), point[1] + (y.high - y.low) * 0.045)
+        look: dict[str, Any] = {"ha": "right" if late else "left", "color": INK, "fontsize": FONT, "fontweight": 700}
+        ax.text(place[0], place[1], f"k = {result.k}", **look, **AS_TEXT)
+
+
+def _k_ticks(ks: list[int]) -> dict[float, str]:
+    span = max(ks) - min(ks)
+    step = 1 if span < 15 else 2 if span < 25 else 5 * math.ceil(span / 50)
+    return {k: str(k) for k in range(min(ks), max(ks) + 1) if k % step == 0}

@@ -1,0 +1,196 @@
+"""The command that repeats an analysis, and its k-means in scikit-learn and in R."""
+
+import json
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from zentroid.analysis.options import flag
+from zentroid.analysis.result import Result
+from zentroid.report.language import Language, decimals_for
+
+MOST_COLUMNS = 500
+_ELSEWHERE = ("scheduler", "lang")  # they change no figure, and an address is nobody else's business
+_WIDTH = 100
+
+
+def command(result: Result, language: Language) -> str:
+    """For a frame or an array, the call in Python."""
+    given = {
+        option.name: value.name if isinstance(value, Path) else value
+        for option in fields(result.options)
+        if (value := getattr(result.options, option.name)) != option.default and option.name not in _ELSEWHERE
+    } | {"lang": language.code}
+    if not result.source:
+        return f"zentroid.analyse(table, {', '.join(f'{name}={value!r}' for name, value in given.items())})"
+    words = ["zentroid", "analyse", result.source]
+    for name, value in given.items():
+        values = [f"{column}={weight}" for column, weight in value.items()] if isinstance(value, dict) else value
+        values = [str(item) for item in values] if isinstance(values, list) else [str(values)]
+        dashed = any(item.startswith("-") for item in values)
+        words += [f"{flag(name)}={item}" for item in values] if dashed else [flag(name), *values]
+    return shlex.join(words)
+
+
+def python(result: Result, language: Language) -> str:
+    return "\n".join(_python(_Recipe(result), language))
+
+
+def r(result: Result, language: Language) -> str:
+    return "\n".join(_r(_Recipe(result), language))
+
+
+def scales_by_formula(result: Result) -> bool:
+    """Otherwise the snippets spell the centres and scales out, since programs differ in quartiles and weights."""
+    plain = result.options.weights is None and all(column.spread.sd > 0 for column in result.columns)
+    return plain and result.options.scale in ("z", "z-sample")
+
+
+class _Recipe:
+    """What both languages need to know."""
+
+    def __init__(self, result: Result) -> None:
+        self.result, self.features = result, result.preparation.features
+        self._found = {finding.code: finding.values for finding in result.findings}
+        self.dialect = {"sep": ",", "decimal": ".", "encoding": "utf-8"} | self._found.get("dialect", {})
+        self.fills = "gaps_filled" in self._found
+        self.codes = [feature for feature in self.features if feature.missing_codes and self.fills]
+        self.components = len(result.preparation.projection.axes) if result.preparation.projection else 0
+        self.weights = None if result.options.weights is None else self.column(result.options.weights)
+        self.columns = [self.column(feature.name) for feature in self.features]
+
+    def column(self, name: str) -> str:
+        """As a string literal of either language, under its name in the rows file."""
+        return _literal(self._found.get("renamed_columns", {}).get("columns", {}).get(name, name))
+
+    def each(self, attribute: str) -> list[str]:
+        return [f"{getattr(feature, attribute):.12g}" for feature in self.features]
+
+    def expected(self, factor: float = 1) -> str:
+        withinss = self.result.withinss * factor
+        return "" if self.fills else f"  # {withinss:.{decimals_for(withinss, 5)}f}"
+
+
+def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
+    result, weighted = recipe.result, recipe.weights is not None
+    yield from ("import numpy as np", "import pandas as pd", "from sklearn.cluster import KMeans")
+    if recipe.components and not weighted:
+        yield "from sklearn.decomposition import PCA"
+    yield ""
+    yield f'rows = {_python_reader(recipe)}.query("fitted")'
+    yield _call("X = rows[[", recipe.columns, "]]")
+    for feature in recipe.features:
+        column = recipe.column(feature.name)
+        if feature.yes_no:
+            yield f'X[{column}] = X[{column}].map(lambda x: str(x).strip()[0].lower() in "yjtw", na_action="ignore")'
+        if feature in recipe.codes:
+            yield f"X[{column}] = X[{column}].replace({list(feature.missing_codes)}, np.nan)"
+        if feature.log_offset is not None:
+            yield f"X[{column}] = np.log(X[{column}] + {feature.log_offset:.12g})"
+    if scales_by_formula(result):
+        yield f"X = (X - X.mean()) / X.std(ddof={int(result.options.scale == 'z-sample')})"
+    elif result.options.scale != "none":
+        yield _call("X = X - [", recipe.each("center"), "]")
+        yield _call("X = X / [", recipe.each("scale"), "]")
+    if any(feature.weight != 1 for feature in recipe.features):
+        yield _call("X = X * [", recipe.each("weight"), "]")
+    if recipe.fills:
+        yield "X = X.fillna(X.mean())"
+    if weighted:
+        yield f"w = rows[{recipe.weights}]"
+    if recipe.components and weighted:
+        yield f"X = X @ np.linalg.eigh(np.cov(X.T, aweights=w))[1][:, -{recipe.components}:]"
+    elif recipe.components:
+        yield f'X = PCA({recipe.components}, svd_solver="full").set_output(transform="pandas").fit_transform(X)'
+    data = "X, sample_weight=w" if weighted else "X"
+    if result.method != "kmeans":
+        yield f"fit = KMeans({result.k}, n_init=25, random_state=0).fit({data})"
+    else:
+        means = "apply(lambda x: w[x.index] @ x / w[x.index].sum())" if weighted else "mean()"
+        yield f'start = X.groupby(rows["group"]).{means}'
+        afresh = language.gettext("to search afresh: {arguments}", arguments="n_init=25")
+        yield f"fit = KMeans({result.k}, init=start, n_init=1).fit({data})  # {afresh}"
+        yield "print(fit.inertia_)" + recipe.expected()
+    yield 'print(pd.crosstab(rows["group"], fit.labels_))'
+
+
+def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
+    result, exact, factor = recipe.result, True, 1.0
+    yield f"rows <- {_r_reader(recipe)}"
+    yield "rows <- rows[as.logical(rows$fitted), ]"
+    if recipe.weights is not None:
+        exact = all(group.weight.is_integer() and group.weight < 1e7 for group in result.groups)
+        times = (
+            f"rows[[{recipe.weights}]]"
+            if exact
+            else f"round(20 * rows[[{recipe.weights}]] / mean(rows[[{recipe.weights}]]))"
+        )
+        yield "# " + language.gettext("kmeans() takes no weights, so rows are repeated in proportion")
+        yield f"rows <- rows[rep(seq_len(nrow(rows)), {times}), ]"
+    yield _call("X <- rows[c(", recipe.columns, ")]")
+    for feature in recipe.features:
+        column = f"X[[{recipe.column(feature.name)}]]"
+        if feature.yes_no:
+            yield f'{column} <- ifelse({column} == "", NA, grepl("^ *[yjtw]", tolower({column})))'
+        if feature in recipe.codes:
+            yield f"{column}[{column} %in% c({', '.join(map(str, feature.missing_codes))})] <- NA"
+        if feature.log_offset is not None:
+            yield f"{column} <- log({column} + {feature.log_offset:.12g})"
+    if scales_by_formula(result):
+        factor = 1 - 1 / result.rows_used if result.options.scale == "z" else 1
+        yield "X <- scale(X)"
+    elif result.options.scale != "none":
+        yield _call("centers <- c(", recipe.each("center"), ")")
+        yield _call("X <- scale(X, centers, c(", recipe.each("scale"), "))")
+    if any(feature.weight != 1 for feature in recipe.features):
+        yield _call("X <- sweep(X, 2, c(", recipe.each("weight"), '), "*")')
+    if recipe.fills:
+        yield "X <- apply(X, 2, function(x) replace(x, is.na(x), mean(x, na.rm = TRUE)))"
+    if recipe.components:
+        yield f"X <- prcomp(X, rank. = {recipe.components})$x"
+    if result.method != "kmeans":
+        yield f"fit <- kmeans(X, {result.k}, nstart = 25, iter.max = 100)"
+    else:
+        yield "start <- aggregate(X, list(rows$group), mean)[-1]"
+        afresh = language.gettext("to search afresh: {arguments}", arguments=f"kmeans(X, {result.k}, nstart = 25)")
+        yield f'fit <- kmeans(X, as.matrix(start), iter.max = 100, algorithm = "Lloyd")  # {afresh}'
+        yield "print(fit$tot.withinss)" + recipe.expected(factor) * exact
+    yield "print(table(rows$group, fit$cluster))"
+
+
+def _python_reader(recipe: _Recipe) -> str:
+    file = recipe.result.rows_file
+    if not file.endswith(".csv"):
+        return f"pd.read_{'excel' if file.endswith('.xlsx') else 'parquet'}({_literal(file)})"
+    return f"pd.read_csv({', '.join([_literal(file), *_unusual(recipe, '{}={}', 'sep', 'decimal', 'encoding')])})"
+
+
+def _r_reader(recipe: _Recipe) -> str:
+    file = recipe.result.rows_file
+    if not file.endswith(".csv"):
+        return f"{'readxl::read_excel' if file.endswith('.xlsx') else 'arrow::read_parquet'}({_literal(file)})"
+    arguments = [_literal(file), *_unusual(recipe, "{} = {}", "sep", "dec", "fileEncoding"), "check.names = FALSE"]
+    return f"read.csv({', '.join(arguments)})".replace("utf-8-sig", "UTF-8-BOM")
+
+
+def _unusual(recipe: _Recipe, pattern: str, *keywords: str) -> Iterator[str]:
+    """Arguments for whatever differs from commas, a decimal point and UTF-8."""
+    for keyword, (name, usual) in zip(keywords, {"sep": ",", "decimal": ".", "encoding": "utf-8"}.items(), strict=True):
+        if recipe.dialect[name] != usual:
+            yield pattern.format(keyword, _literal(recipe.dialect[name]))
+
+
+def _literal(text: Any) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _call(opening: str, items: Iterable[str], closing: str) -> str:
+    """Broken into lines between the items only."""
+    lines = [opening]
+    for item in items:
+        if len(lines[-1]) + len(item) > _WIDTH and lines[-1] != opening:
+            lines.append("    ")
+        lines[-1] += item + ", "
+    return "\n".join(line.rstrip() for line in lines).removesuffix(",") + closing

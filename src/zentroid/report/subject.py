@@ -1,0 +1,89 @@
+"""A result with the words that every part of the report uses for it."""
+
+from functools import cached_property
+
+from zentroid.analysis.result import Column, Group, Result
+from zentroid.report.labels import Label, labels, one_line
+from zentroid.report.language import Language, decimals_for, later
+from zentroid.report.names import group_names
+
+METHODS = {
+    "kmeans": later("k-means"),
+    "ward": later("Ward linkage"),
+    "single": later("single linkage"),
+    "complete": later("complete linkage"),
+    "average": later("average linkage"),
+    "mixture": later("a Gaussian mixture model"),
+    "density": later("connected dense regions"),
+    "dbscan": later("DBSCAN"),
+    "hdbscan": later("HDBSCAN"),
+}
+STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard overlap, after Hennig 2007
+
+
+def method_name(code: str, language: Language) -> str:
+    return language.gettext(METHODS[code]) if code in METHODS else code
+
+
+class Subject:
+    def __init__(self, result: Result, language: Language) -> None:
+        self.result, self.language = result, language
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {number: one_line(name) for number, name in group_names(self.result, self.language).items()}
+
+    @cached_property
+    def labels(self) -> dict[str, Label]:
+        return labels([column.name for column in self.result.columns])
+
+    @cached_property
+    def shares(self) -> dict[int, float]:
+        """Of the fitted rows, by weight where rows have weights. Noise is group 0."""
+        noise = self.result.noise / self.result.rows_used
+        total = sum(group.weight for group in self.result.groups)
+        return {0: noise} | {group.number: (1 - noise) * group.weight / total for group in self.result.groups}
+
+    @cached_property
+    def assigned(self) -> int:
+        return sum(group.assigned for group in self.result.groups)
+
+    @property
+    def method(self) -> str:
+        return method_name(self.result.method, self.language)
+
+    @property
+    def sweep_is_own(self) -> bool:
+        """Whether the sweep shows the method that gave the groups."""
+        return self.result.method == self.result.sweep_method
+
+    def leading_columns(self, most: int) -> list[Column]:
+        """All columns in the table's order or, where there are too many, those that part the groups most."""
+        columns = self.result.columns
+        return list(columns) if len(columns) <= most else sorted(columns, key=lambda c: -c.separation)[:most]
+
+    def leading_groups(self, most: int) -> list[Group]:
+        """The largest, in the order of their numbers."""
+        largest = sorted(self.result.groups, key=lambda group: -group.weight)[:most]
+        return sorted(largest, key=lambda group: group.number)
+
+    def value(self, column: Column, value: float) -> str:
+        return self.language.number(value, column.decimals)
+
+    def amount(self, column: Column, value: float) -> str:
+        return self.labels[column.name].amount(self.value(column, value))
+
+    def size(self, fitted: int, assigned: int) -> str:
+        return self.language.format("{} + {}" if assigned else "{}", fitted, assigned)
+
+    def firmness(self, group: Group) -> str:
+        _ = self.language.gettext
+        if group.stability >= STABLE:
+            return _("stable")
+        if group.stability >= DOUBTFUL:
+            return _("fairly stable")
+        return _("doubtful") if group.stability >= 0 else "–"
+
+    def sums(self, value: float) -> str:
+        """A sum of squares. All have the same decimals, so that they can be added up by eye."""
+        return self.language.number(value, decimals_for(self.result.totss, 6))

@@ -1,0 +1,179 @@
+"""What the command prints. Everything is Rich text, never markup, so brackets in a name stay brackets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from rich import box
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from zentroid.analysis.result import Result
+from zentroid.findings import Finding
+from zentroid.report.choice import runners_up, why_k
+from zentroid.report.colours import colour, legible_on
+from zentroid.report.findings import Note, cautions, steps
+from zentroid.report.labels import clipped
+from zentroid.report.language import Language
+from zentroid.report.paragraph import comparison, scores
+from zentroid.report.subject import Subject
+from zentroid.report.verdict import verdict
+
+_WIDEST = 110
+_MOST_GROUPS = 50
+_MOST_CENTRES = 12  # groups whose centres are shown
+_STAND_INS = dict(zip("“”„‘’–−×·\u00a0", '"""\'\'--x- ', strict=True)) | {"…": "...", "→": "->", "€": "EUR"}
+_STAND_INS |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
+
+
+def summary(result: Result, language: Language) -> RenderableType:
+    return _Screen(lambda pen: _analysis(pen, Subject(result, language)))
+
+
+def assignment_summary(
+    sizes: dict[int, int],
+    names: dict[int, str],
+    outliers: int,
+    ungrouped: int,
+    findings: Sequence[Finding],
+    language: Language,
+) -> RenderableType:
+    def parts(pen: _Pen) -> Iterator[RenderableType]:
+        _, total = language.gettext, sum(sizes.values())
+        yield pen.text(language.ngettext("One row assigned", "{count} rows assigned", total), "bold")
+        table = pen.table(["", _("Group"), _("Rows"), _("Share")], texts=(1,))
+        for number, name in sorted(names.items()):
+            size = sizes.get(number, 0)
+            cells = (clipped(name, 200), language.number(size), language.percent(size / (total or 1)))
+            table.add_row(pen.badge(number), *map(pen.text, cells))
+        yield table
+        if outliers:
+            yield pen.text(
+                language.ngettext(
+                    "One row lies far from every group. It has its nearest group and is marked as an outlier.",
+                    "{count} rows lie far from every group. They have their nearest group and are marked as outliers.",
+                    outliers,
+                )
+            )
+        if ungrouped:
+            yield pen.text(
+                language.ngettext(
+                    "One row has no value to go by, and so no group.",
+                    "{count} rows have no value to go by, and so no group.",
+                    ungrouped,
+                )
+            )
+        yield from _findings(pen, findings, language)
+
+    return _Screen(parts)
+
+
+@dataclass(frozen=True)
+class _Pen:
+    """Writes what this console can show."""
+
+    encoding: str
+    width: int
+
+    def text(self, words: str, style: str = "") -> Text:
+        return Text("".join(map(self._printable, words)), style, overflow="fold")
+
+    def badge(self, group: int) -> Text:
+        return Text.assemble((f" {group or '-'} ", f"bold {legible_on(colour(group))} on {colour(group)}"))
+
+    def table(self, head: Sequence[str | Text], texts: Sequence[int]) -> Table:
+        """The columns at the positions `texts` hold words and may wrap; the others hold numbers."""
+        rule = box.SIMPLE_HEAD if self.encoding.startswith("utf") else None
+        table = Table(box=rule, show_edge=False, pad_edge=False, collapse_padding=rule is not None)
+        for position, title in enumerate(head):
+            words = position in texts
+            title = self.text(title) if isinstance(title, str) else title
+            table.add_column(title, justify="left" if words else "right", no_wrap=not words, overflow="fold")
+        return table
+
+    def _printable(self, character: str) -> str:
+        for candidate in (character, _STAND_INS.get(character, ""), normalize("NFKD", character)[0]):
+            if candidate.encode(self.encoding, "ignore"):
+                return candidate
+        return "?"
+
+
+@dataclass(frozen=True)
+class _Screen:
+    """Laid out only once the console is known, with an empty line between its parts."""
+
+    parts: Callable[[_Pen], Iterator[RenderableType]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        options = options.update_width(min(options.max_width, _WIDEST))
+        for position, part in enumerate(self.parts(_Pen(options.encoding, options.max_width))):
+            if position:
+                yield Text()
+            yield from console.render(part, options)
+
+
+def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
+    headline, meaning = verdict(subject)
+    yield Text("\n").join([pen.text(headline, "bold"), pen.text(meaning)])
+    yield _groups(pen, subject)
+    yield from _centres(pen, subject)
+    yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
+    yield from _findings(pen, subject.result.findings, subject.language)
+
+
+def _groups(pen: _Pen, subject: Subject) -> Table:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    rows = _("Rows") + ("\n" + _("fitted + assigned") if subject.assigned else "")
+    table = pen.table(["", _("Group"), rows, _("Share"), _("Firmness")], texts=(1,))
+    for group in subject.leading_groups(_MOST_GROUPS):
+        name = subject.names[group.number] + (f" ({_('new')})" if group.new else "")
+        size, share = subject.size(group.size, group.assigned), language.percent(subject.shares[group.number])
+        table.add_row(pen.badge(group.number), *map(pen.text, (name, size, share, subject.firmness(group))))
+    if result.k > _MOST_GROUPS:
+        table.add_row("", pen.text(_("and {count} more in groups.csv", count=result.k - _MOST_GROUPS), "dim"))
+    if result.noise:
+        cells = (_("noise"), language.number(result.noise), language.percent(subject.shares[0]))
+        table.add_row(pen.badge(0), *map(pen.text, cells))
+    return table
+
+
+def _centres(pen: _Pen, subject: Subject) -> Iterator[Table]:
+    """A table for as many groups as fit side by side."""
+    result, _ = subject.result, subject.language.gettext
+    columns, groups = subject.leading_columns(8 if result.k <= 6 else 4), subject.leading_groups(_MOST_CENTRES)
+    title = _("Means")
+    if len(columns) < len(result.columns):
+        title = _("Means ({shown} of {count} columns)", shown=len(columns), count=len(result.columns))
+    sides = [(pen.badge(group.number), [subject.value(c, group.center[c.name]) for c in columns]) for group in groups]
+    sides.append((pen.text(_("all")), [subject.value(column, column.mean) for column in columns]))
+    labels = [subject.labels[column.name].with_unit() for column in columns]
+    cell = 2 + max(4, *(len(value) for _badge, values in sides for value in values))
+    room = max(1, (pen.width - min(max(map(len, [title, *labels])), 24)) // cell)
+    across = -(-len(sides) // -(-len(sides) // room))
+    for start in range(0, len(sides), across):
+        heads, values = zip(*sides[start : start + across], strict=True)
+        table = pen.table([title, *heads], texts=(0,))
+        for cells in zip(labels, *values, strict=True):
+            table.add_row(*map(pen.text, cells))
+        yield table
+
+
+def _findings(pen: _Pen, findings: Sequence[Finding], language: Language) -> Iterator[RenderableType]:
+    _ = language.gettext
+    yield from _notes(pen, _("Cautions"), cautions(findings, language), pen.text("!", "bold yellow"))
+    yield from _notes(pen, _("What was done to the data"), steps(findings, language), pen.text("-"))
+
+
+def _notes(pen: _Pen, title: str, notes: Sequence[Note], bullet: Text) -> Iterator[RenderableType]:
+    if not notes:
+        return
+    listing = Table.grid(padding=(0, 1))
+    listing.add_column(no_wrap=True)
+    listing.add_column(overflow="fold")
+    for note in notes:
+        words = pen.text(note.text)
+        if note.option:
+            words += Text.assemble(pen.text(f" {note.purpose}: ", "dim"), pen.text(note.option, "cyan"))
+        listing.add_row(bullet, words)
+    yield Group(pen.text(title, "bold"), listing)
