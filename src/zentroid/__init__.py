@@ -10,6 +10,7 @@ _HOMES = {
     "AgglomerativeClustering": "estimators.agglomerative",
     "Analysis": "api.analysis",
     "DBSCAN": "estimators.dbscan",
+    "DriftWarning": "errors",
     "HDBSCAN": "estimators.hdbscan",
     "InputError": "errors",
     "KMeans": "estimators.kmeans",

@@ -1,4 +1,4 @@
-"""The one exception for input that the user can mend."""
+"""The one exception for input that the user can mend, and the one warning."""
 
 from typing import Any
 
@@ -16,3 +16,7 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.template.format(**self.values)
+
+
+class DriftWarning(UserWarning):
+    """Rows that are assigned no longer look like those that the groups were fitted on."""

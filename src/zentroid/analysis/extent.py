@@ -24,16 +24,17 @@ _BYTES_PER_CELL = 600  # of the budget: the sample is copied several times, besi
 class Sample:
     frame: pl.DataFrame
     positions: np.ndarray | None  # in the table; None where the sample is the whole table
+    starts: np.ndarray  # where each part begins in the table
 
     @classmethod
     def draw(cls, table: Table, parts: Parts, memory: int, seed: int) -> "Sample":
-        first = table.parts[0].read()
-        if len(table.parts) == 1:
-            return cls(first, None)
-        rows = max(min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // first.width), 2000)
-        frames, picks, heights = zip(*parts.map(partial(_draw, rows / max(table.rows, 1), seed)), strict=True)
-        starts = np.cumsum(heights) - heights
-        return cls(pl.concat(frames, rechunk=True), np.concatenate([p + s for p, s in zip(picks, starts, strict=True)]))
+        rows = max(min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // max(len(table.columns), 1)), 2000)
+        share = 1 if len(parts) == 1 else rows / max(table.rows, 1)
+        frames, picks, heights = zip(*parts.map(partial(_draw, share, seed)), strict=True)
+        frame, starts = pl.concat(frames, how="vertical_relaxed"), np.cumsum(heights) - heights
+        if share >= 1:
+            return cls(frame, None, starts)
+        return cls(frame.rechunk(), np.concatenate([p + s for p, s in zip(picks, starts, strict=True)]), starts)
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Extent:
 
 def _draw(share: float, seed: int, numbered: tuple[int, Part]) -> tuple[pl.DataFrame, np.ndarray, int]:
     frame = numbered[1].read()
+    if share >= 1:
+        return frame, np.empty(0, int), frame.height
     picks = np.flatnonzero(np.random.default_rng([seed, numbered[0]]).random(frame.height) < share)
     return frame[picks], picks, frame.height
 

@@ -1,5 +1,6 @@
 """The columns that an analysis adds to each row, part by part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from zentroid.analysis.judgement.records import Confidence
 from zentroid.analysis.space import Space
 from zentroid.analysis.succession import Numbering
 from zentroid.blocks.chunks import map_chunks
-from zentroid.model.model import Model
+from zentroid.model.model import ADDED_COLUMNS, Model
 
 _ROLES = {0: "noise", 1: "border", 2: "core"}
 
@@ -24,6 +25,7 @@ class Labeller:
     numbers: np.ndarray  # by label
     groups: np.ndarray | None  # of a table in memory, in its order, where the model alone would not give them back
     roles: np.ndarray | None  # likewise; -1 for a row that was not fitted
+    starts: np.ndarray  # where each part begins in the table
 
     @classmethod
     def of(cls, fit: Fit, numbering: Numbering) -> "Labeller":
@@ -34,18 +36,27 @@ class Labeller:
         if fit.extent.is_whole and density is not None:
             roles = np.full(len(fit.labels), -1)
             roles[rows.positions[rows.fitted]] = density.roles
-        return cls(fit.extent.screen, fit.space, fit.judgement.confidence, numbering.numbers, groups, roles)
+        return cls(
+            fit.extent.screen,
+            fit.space,
+            fit.judgement.confidence,
+            numbering.numbers,
+            groups,
+            roles,
+            fit.extent.sample.starts,
+        )
 
     @property
     def columns(self) -> list[str]:
-        always = ["group", "group_name", "distance", "outlier", "incomplete", "fitted", "confidence"]
+        always = [*ADDED_COLUMNS, "fitted", "confidence"]
         return always if self.roles is None else [*always, "role"]
 
-    def label(self, model: Model, frame: pl.DataFrame) -> pl.DataFrame:
-        rows = self.screen.read(frame)
+    def label(self, model: Model, number: int, frame: pl.DataFrame) -> pl.DataFrame:
+        """The new columns of the part with this number."""
+        rows, here = self.screen.read(frame), slice(self.starts[number], self.starts[number] + frame.height)
         placement = model.place(rows.values)._replace(outlier=rows.wildness > 1)
         if self.groups is not None:
-            placement = placement._replace(group=self.groups)
+            placement = placement._replace(group=self.groups[here])
         by_number = np.argsort(self.numbers)
         judged = (placement.group > 0) & (rows.fitted | (rows.gaps == 0)) & ~placement.outlier
         confidence = np.full(frame.height, np.nan, np.float32)
@@ -62,10 +73,10 @@ class Labeller:
         )
         if self.roles is None:
             return added
-        return added.with_columns(pl.Series("role", self.roles).replace_strict(_ROLES, default=None))
+        return added.with_columns(pl.Series("role", self.roles[here]).replace_strict(_ROLES, default=None))
 
 
-def renamed_inputs(inputs: list[str], added: list[str]) -> dict[str, str]:
+def renamed_inputs(inputs: Sequence[str], added: Sequence[str]) -> dict[str, str]:
     """New names for the input columns whose names the added ones need."""
     taken = {*inputs, *added}
     renamed = {}

@@ -1,9 +1,12 @@
 """Every option of an analysis, defined once for Python and the command line."""
 
 import math
-from dataclasses import dataclass, fields
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, Self, get_args, get_origin
 
 from zentroid.errors import InputError
 
@@ -34,17 +37,23 @@ class Reading:
     lang: Literal["de", "en"] | None = None
     """The language of names, messages and report. Default: from the locale."""
 
+    @classmethod
+    def given(cls, values: Mapping[str, Any]) -> Self:
+        """From Python's keywords, where one name may stand for a list of them, and a number for its spelling."""
+        types = {option.name: option.type for option in fields(cls)}
+        for name in values.keys() - types.keys():
+            meant = get_close_matches(name, types, n=3) or list(types)
+            raise InputError(
+                "There is no option {option}. Choose one of: {meant}.", option=name, meant=", ".join(meant)
+            )
+        return cls(**{name: _as_type(value, types[name]) for name, value in values.items() if value is not None})
+
     def __post_init__(self) -> None:
         for option in fields(self):
             value = getattr(self, option.name)
-            allowed = _choices(option.type)
+            allowed = choices(option.type)
             if allowed and value is not None and value not in allowed:
-                raise InputError(
-                    "{option} cannot be {value}. Choose one of: {allowed}.",
-                    option=flag(option.name),
-                    value=str(value),
-                    allowed=", ".join(allowed),
-                )
+                raise not_a_choice(flag(option.name), str(value), allowed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +132,16 @@ class Options(Reading):
                 )
         if self.k is not None and self.height is not None:
             raise InputError("-k and --height both say where to cut the tree. Give one of them.")
+        if self.names is not None and len({name.strip() for name in self.names} - {""}) < len(self.names):
+            raise InputError("--names must give each group a name of its own. Change the empty or repeated one.")
+
+    def for_table(self, present: Collection[str]) -> Self:
+        """With "a,b" read as two columns, unless the table has one of that name."""
+
+        def split(names: list[str] | None) -> list[str] | None:
+            return names and [n for name in names for n in ([name] if name in present else re.split(", *", name))]
+
+        return replace(self, columns=split(self.columns), exclude=split(self.exclude))
 
 
 _WHOLE_NUMBERS = {"k": 1, "k_max": 2, "min_samples": 1, "min_cluster_size": 2, "starts": 1, "max_iter": 1, "seed": 0}
@@ -142,7 +161,22 @@ def flag(name: str) -> str:
     return "-k" if name == "k" else "--" + name.replace("_", "-")
 
 
-def _choices(annotation: Any) -> list[str]:
+def not_a_choice(option: str, value: str, allowed: list[str]) -> InputError:
+    return InputError(
+        "{option} cannot be {value}. Choose one of: {allowed}.", option=option, value=value, allowed=", ".join(allowed)
+    )
+
+
+def _as_type(value: Any, annotation: Any) -> Any:
+    if annotation == list[str] | None:
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        return [str(item) for item in value] if several else [str(value)]
+    if annotation == Path | None:
+        return Path(value)
+    return str(value) if annotation == str | None else value
+
+
+def choices(annotation: Any) -> list[str]:
     """The values of a Literal, also of an optional one."""
     parts = (annotation, *get_args(annotation))
     return [value for part in parts if get_origin(part) is Literal for value in get_args(part)]

@@ -44,6 +44,7 @@ class Outcome:
 def analyse_table(
     table: Table, parts: Parts, memory: int, options: Options, previous: Model | None, progress: Progress
 ) -> Outcome:
+    options = options.for_table(table.columns)
     sample = Sample.draw(table, parts, memory, options.seed)
     frame = sample.frame
     if frame.height < 2:

@@ -1,6 +1,6 @@
 """The groups as they are saved, and how a row finds its own. These fields are the format of model.json."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,9 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.model.distances import partial_distances
 from zentroid.model.drift import Baseline
 from zentroid.model.preparation import Preparation
-from zentroid.model.values import value_matrix
+from zentroid.model.values import numbers_among, value_matrix
+
+ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class Model:
 
     def named(self, names: Mapping[int, str]) -> "Model":
         return replace(self, groups=tuple(replace(group, name=names[group.group]) for group in self.groups))
+
+    def with_missing(self, spellings: Sequence[str]) -> "Model":
+        """The numbers among these count as missing too."""
+        codes = numbers_among(spellings)
+        features = tuple(replace(f, missing_codes=(*{*f.missing_codes, *codes},)) for f in self.preparation.features)
+        return replace(self, preparation=replace(self.preparation, features=features))
 
     def place(self, table: pl.DataFrame | np.ndarray) -> Placement:
         """Each row's nearest group. An array holds the model's columns in original units."""

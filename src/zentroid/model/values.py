@@ -1,6 +1,7 @@
 """A frame's columns as numbers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -50,19 +51,27 @@ def require_finite(name: str, values: np.ndarray) -> None:
         )
 
 
-def require_columns(frame: pl.DataFrame, names: Sequence[str]) -> None:
-    present = set(frame.columns)
+def numbers_among(spellings: Sequence[str]) -> tuple[float, ...]:
+    found = []
+    for spelling in spellings:
+        with suppress(ValueError):
+            found.append(float(spelling))
+    return tuple(filter(np.isfinite, found))
+
+
+def require_columns(columns: Sequence[str], names: Sequence[str]) -> None:
+    present = set(columns)
     if absent := [name for name in names if name not in present]:
         raise InputError(
             "The table has no column {column}. Its columns are: {columns}.",
             column=", ".join(absent),
-            columns=", ".join(frame.columns[:40]) + (", …" if frame.width > 40 else ""),
+            columns=", ".join(columns[:40]) + (", …" if len(columns) > 40 else ""),
         )
 
 
 def value_matrix(frame: pl.DataFrame, features: Sequence[Feature]) -> np.ndarray:
     """The features' columns in original units, column-major, with NaN for gaps and missing-value codes."""
-    require_columns(frame, [feature.name for feature in features])
+    require_columns(frame.columns, [feature.name for feature in features])
     values = np.empty((frame.height, len(features)), order="F")
     for column, feature in zip(values.T, features, strict=True):
         column[:] = numbers(frame.get_column(feature.name))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,11 +15,12 @@ from zentroid.analysis.options import Options
 from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.findings import Finding
+from zentroid.model.model import ADDED_COLUMNS
 from zentroid.model.preparation import Feature
-from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
+from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, numbers_among, require_columns
 from zentroid.table import Stray
 
-ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete", "fitted", "confidence", "role")
+_EARLIER_RESULT = (*ADDED_COLUMNS, "fitted", "confidence", "role")
 # Where no measurement is left, the first of these tiers that has a column is clustered after all.
 _LAST_RESORTS = (("code", "flag"), ("mostly_empty",), ("year", "date", "running_number", "key"))
 _GRADED = 10  # distinct values beyond which a column is a real measurement rather than a rating
@@ -74,7 +74,7 @@ def choose_columns(
 
 def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequence[str]) -> dict[str, str]:
     reserved = {name: role for role in ("compare", "weights") if (name := getattr(options, role)) is not None}
-    require_columns(frame, [*wanted, *(options.exclude or []), *reserved, *(options.column_weights or {})])
+    require_columns(frame.columns, [*wanted, *(options.exclude or []), *reserved, *(options.column_weights or {})])
     aside = dict.fromkeys(options.exclude or [], "excluded") | reserved
     if clash := [name for name in wanted if name in aside]:
         raise InputError(
@@ -83,8 +83,8 @@ def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequenc
         )
     if wanted:
         return {name: "not_chosen" for name in frame.columns if name not in wanted} | aside
-    if set(ADDED_COLUMNS[:5]) <= set(frame.columns):
-        return {name: "earlier_result" for name in ADDED_COLUMNS if name in frame.columns} | aside
+    if set(ADDED_COLUMNS) <= set(frame.columns):
+        return {name: "earlier_result" for name in _EARLIER_RESULT if name in frame.columns} | aside
     return aside
 
 
@@ -96,7 +96,7 @@ def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options
     # Infinite values are refused later, and only in a column that is clustered.
     values = np.where(np.abs(values) > LARGEST, np.nan, values)
     everything = Distribution.of(values)
-    codes = missing_codes(everything) if options.na is None else _numbers_among(options.na)
+    codes = missing_codes(everything) if options.na is None else numbers_among(options.na)
     plain = everything[~np.isin(everything.values, codes)] if codes else everything
     role = role_of_numbers(column.name, plain, len(column))
     weighted = plain if frequencies is None else Distribution.of(values, frequencies * ~np.isin(values, codes))
@@ -109,14 +109,6 @@ def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options
         skewed=loggable and is_skewed(weighted),
         coded_cells=round(everything.total - plain.total) if options.na is None else 0,
     )
-
-
-def _numbers_among(spellings: Sequence[str]) -> tuple[float, ...]:
-    found = []
-    for spelling in spellings:
-        with suppress(ValueError):
-            found.append(float(spelling))
-    return tuple(filter(np.isfinite, found))
 
 
 def _measurements(candidates: Sequence[_Candidate]) -> list[_Candidate]:

@@ -86,7 +86,7 @@ def row_weights(frame: pl.DataFrame, name: str | None) -> np.ndarray | None:
     """A missing weight counts as 0."""
     if name is None:
         return None
-    require_columns(frame, [name])
+    require_columns(frame.columns, [name])
     weights = numbers(frame[name]) if is_number(frame[name]) else None
     if weights is None or np.any((weights < 0) | (weights > np.sqrt(LARGEST))):
         raise InputError("The weights in {column} must be finite numbers of 0 or more. Correct them.", column=name)

@@ -96,7 +96,7 @@ def _limit(tail: np.ndarray, floor: float) -> float:
 
 
 def _with_pockets(fence: Fence, values: np.ndarray, frequencies: np.ndarray, total: float) -> Fence:
-    """A row has company if a few others are as near as ordinary rows are to each other, or twice as many fairly near."""
+    """Company is a few rows as near as ordinary rows are to each other, or twice as many fairly near."""
     step = -(-len(values) // _MOST_PROBES)
     z, frequencies = fence.deviations(values[::step]), frequencies[::step] * step
     remote = np.abs(z).max(axis=1) > 1e6  # would swamp the others' distances in rounding

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -80,7 +81,7 @@ def _round_thresholds(column: np.ndarray) -> np.ndarray:
     if not len(column):
         return np.empty(0)
     marks = np.unique(np.quantile(column, _QUANTILES, method="lower")).tolist()
-    return np.unique([_roundest(low, high) for low, high in zip(marks, marks[1:], strict=False)])
+    return np.unique([_roundest(low, high) for low, high in pairwise(marks)])
 
 
 def _roundest(low: float, high: float) -> float:

@@ -1,0 +1,161 @@
+"""analyse(), and the Analysis that users hold."""
+
+import json
+import weakref
+from contextlib import ExitStack
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import polars as pl
+
+from zentroid.analysis.labelling import Labeller
+from zentroid.analysis.options import Options
+from zentroid.analysis.pipeline import Outcome, analyse_table
+from zentroid.api.export import groups_frame, result_json, sweep_frame
+from zentroid.api.folder import OutputFolder, worded_failures
+from zentroid.api.progress import Progress
+from zentroid.api.saved import Model, load
+from zentroid.api.source import Source, opened, temporary_files
+from zentroid.errors import InputError
+from zentroid.model import model as saved
+from zentroid.model.storage import to_json
+from zentroid.report.language import Language
+from zentroid.report.names import group_names
+from zentroid.report.paragraph import paragraph
+
+if TYPE_CHECKING:
+    from zentroid.report.plots import Plots
+
+
+def analyse(table: Any, **options: Any) -> "Analysis":
+    """Find, judge and name the groups in a table.
+
+    `table` is a path, a Polars, pandas or Dask frame, or a 2-D array. The options are those of the command line,
+    with underscores: `k`, `columns`, `method`, `scale`, `pca`, `compare`, `previous`, `lang`, ...
+    `zentroid analyse --help` lists them all.
+    """
+    previous = options.get("previous")
+    if isinstance(previous, Model):
+        return run(table, Options.given(options | {"previous": previous.path}), Progress(), previous)
+    return run(table, Options.given(options), Progress())
+
+
+def run(
+    table: Any, options: Options, progress: Progress, previous: Model | None = None, out: Path | bool = False
+) -> "Analysis":
+    """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
+    if previous is None and options.previous is not None:
+        previous = load(options.previous)
+    with ExitStack() as stack, worded_failures(temporary_files()):
+        source = stack.enter_context(opened(table, options, progress))
+        if out:
+            folder = _output_folder(None if out is True else out, source, options)
+            folder.require_room(
+                ["report.html", f"rows{source.table.suffix}", "groups.csv", "result.json", "model.json"]
+            )
+        outcome = analyse_table(
+            source.table, source.parts, source.memory, options, previous and previous.saved, progress.stage
+        )
+        return Analysis(outcome, source, stack.pop_all(), progress)
+
+
+class Analysis:
+    """The groups of one table. A streamed table's temporary files and workers last until `close()`."""
+
+    def __init__(self, outcome: Outcome, source: Source, resources: ExitStack, progress: Progress) -> None:
+        self.result = outcome.result
+        self.language = Language(self.result.options.lang)
+        self.names = group_names(self.result, self.language)
+        self.model = Model(outcome.model.named(self.names))
+        self._label = partial(_labelled, outcome.labeller, self.model.saved)
+        self._renamed, self._source, self._progress = outcome.renamed, source, progress
+        self._release = weakref.finalize(self, resources.close)
+
+    @cached_property
+    def groups(self) -> pl.DataFrame:
+        """A row per group."""
+        return groups_frame(self.result, self.names)
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """Every input row and column in input order, with its group. Unlike `save`, it holds them all in memory."""
+        return self._open_source.collect(self._label, self._renamed)[0]
+
+    @cached_property
+    def sweep(self) -> pl.DataFrame:
+        """A row per k tried."""
+        return sweep_frame(self.result)
+
+    @cached_property
+    def plot(self) -> "Plots":
+        """The report's figures, as in `analysis.plot.elbow(ax=None)`."""
+        from zentroid.report.plots import Plots
+
+        return Plots(self.result, self.language)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of result.json."""
+        return json.loads(self.to_json())
+
+    def to_json(self) -> str:
+        return result_json(self.result, self.names, self.language).decode()
+
+    def sentence(self, lang: str | None = None) -> str:
+        """The results paragraph, ready to paste."""
+        return paragraph(self.result, Language(Options.given({"lang": lang}).lang or self.language.code))
+
+    def save(self, folder: str | PathLike[str] | None = None) -> Path:
+        """Write the report, rows, groups, result and model, by default to `<name>-groups`. Returns the folder."""
+        from zentroid.report.page import render
+
+        source = self._open_source
+        output = _output_folder(folder, source, self.result.options)
+        with output.staging() as stage:
+            self._progress.stage("write")
+            source.write(self._label, self._renamed, stage / self.result.rows_file, self.groups)
+            source.table.writer.write_small(self.groups, stage / "groups.csv")
+            (stage / "result.json").write_bytes(self.to_json().encode())
+            (stage / "model.json").write_bytes(to_json(self.model.saved).encode())
+            self._progress.stage("report")
+            page = render(self.result, self.language)
+            (stage / "report.html").write_bytes(page.html.encode())
+            (stage / "figures").mkdir()
+            for name, content in page.figures.items():
+                (stage / "figures" / name).write_bytes(content)
+        return output.path
+
+    def close(self) -> None:
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        result = self.result
+        groups = "".join(f"\n  {group.number}: {self.names[group.number]} ({group.size})" for group in result.groups)
+        return f"Analysis(verdict={result.verdict!r}, method={result.method!r}, k={result.k}){groups}"
+
+    def _repr_html_(self) -> str:
+        from zentroid.report.page import notebook_summary
+
+        return notebook_summary(self.result, self.language)
+
+    @property
+    def _open_source(self) -> Source:
+        if not self._release.alive:
+            raise InputError("This analysis is closed. Use rows and save() before close().")
+        return self._source
+
+
+def _output_folder(path: str | PathLike[str] | None, source: Source, options: Options) -> OutputFolder:
+    inputs = [*source.table.paths, *([options.previous] if options.previous else [])]
+    return OutputFolder(Path(f"{source.table.name}-groups" if path is None else path).expanduser(), "analyse", inputs)
+
+
+def _labelled(labeller: Labeller, model: saved.Model, number: int, frame: pl.DataFrame) -> tuple[pl.DataFrame, None]:
+    return labeller.label(model, number, frame), None

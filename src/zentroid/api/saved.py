@@ -1,0 +1,151 @@
+"""load(), and the Model that gives new rows to saved groups."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from zentroid.analysis.labelling import renamed_inputs
+from zentroid.analysis.options import Reading
+from zentroid.api.export import as_json
+from zentroid.api.folder import OutputFolder, new_file, worded_failures
+from zentroid.api.progress import Progress
+from zentroid.api.source import Source, opened, temporary_files
+from zentroid.errors import DriftWarning, InputError
+from zentroid.findings import Finding
+from zentroid.model import model as saved
+from zentroid.model.assignment import Assigner, Assignment
+from zentroid.model.sql import to_sql
+from zentroid.model.storage import read_model
+from zentroid.model.values import require_columns
+from zentroid.report.findings import word
+from zentroid.report.language import Language
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+
+
+def load(path: str | PathLike[str]) -> "Model":
+    """The groups that an analysis saved, from its model.json or its folder."""
+    path = Path(path).expanduser()
+    path = path / "model.json" if path.is_dir() else path
+    return Model(read_model(path), path)
+
+
+@dataclass(frozen=True)
+class Model:
+    saved: saved.Model
+    path: Path | None = None
+
+    @property
+    def names(self) -> dict[int, str]:
+        """By group number."""
+        return self.saved.names
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that a table must have."""
+        return self.saved.preparation.names
+
+    def assign(self, table: Any, **options: Any) -> pl.DataFrame:
+        """The table with each row's group, group_name, distance, outlier and incomplete.
+
+        Warns with `DriftWarning` where the rows no longer look like the fitted ones. Options are the reader's.
+        """
+        reading = Reading.given(options)
+        with self._job(table, reading, Progress()) as (source, assigner, renamed):
+            rows, counts = source.collect(assigner, renamed)
+        for finding in assigner.summed(counts).drift:
+            warnings.warn(word(finding, Language(reading.lang)), DriftWarning, stacklevel=2)
+        return rows
+
+    def drift(self, table: Any, **options: Any) -> list[dict[str, Any]]:
+        """What has moved beyond chance and by enough to matter, as findings; empty where nothing has."""
+        reading = Reading.given(options)
+        with self._job(table, reading, Progress()) as (source, assigner, _):
+            counts = source.parts.map(lambda numbered: assigner(numbered[0], numbered[1].read())[1])
+        return _worded(assigner.summed(counts).drift, Language(reading.lang))
+
+    def assign_to(self, out: str | PathLike[str] | None, table: Any, **options: Any) -> Path:
+        """Like `assign`, but streams the rows into a file or folder, so that any size works. Returns their path."""
+        return self.write(table, out, Reading.given(options), Progress()).path
+
+    def to_sql(self, table: str, schema: str | None = None) -> str:
+        """A query that adds "group" and "group_name" to the rows of a database table. For k-means groups."""
+        return to_sql(self.saved, table, schema)
+
+    def write(self, table: Any, out: str | PathLike[str] | None, reading: Reading, progress: Progress) -> "Written":
+        with self._job(table, reading, progress) as (source, assigner, renamed):
+            suffix, out = source.table.suffix, Path(out or f"{source.table.name}-assigned").expanduser()
+            notes = [*source.table.findings, *([Finding("renamed_columns", columns=renamed)] if renamed else [])]
+
+            def write_rows(target: Path, final: Path) -> Written:
+                progress.stage("assign")
+                return Written(final, assigner.summed(source.write(assigner, renamed, target)), notes, self.names)
+
+            if out.suffix.lower() in _TABLE_SUFFIXES and not out.is_dir():
+                if out.suffix.lower() not in (_TABLE_SUFFIXES[:3] if suffix == ".csv" else [suffix]):
+                    raise InputError(
+                        "The rows come back as {suffix}. Give --out that ending, or a folder.", suffix=suffix
+                    )
+                with new_file(out) as target:
+                    return write_rows(target, out)
+            folder = OutputFolder(out, "assign", [*source.table.paths, *([self.path] if self.path else [])])
+            folder.require_room([f"rows{suffix}", "assignment.json"])
+            with folder.staging() as stage:
+                written = write_rows(stage / f"rows{suffix}", out / f"rows{suffix}")
+                (stage / "assignment.json").write_bytes(written.to_json(Language(reading.lang)).encode())
+            return written
+
+    @contextmanager
+    def _job(
+        self, table: Any, reading: Reading, progress: Progress
+    ) -> Iterator[tuple[Source, Assigner, dict[str, str]]]:
+        if reading.na is None and self.saved.na is not None:
+            reading = replace(reading, na=list(self.saved.na))
+        with worded_failures(temporary_files()), opened(table, reading, progress) as source:
+            require_columns(source.table.columns, self.columns)
+            if stray := next((name for name in self.columns if name in source.table.strays), None):
+                raise source.table.strays[stray].error
+            assigner = Assigner(self.saved.with_missing(reading.na or []), source.table.rows)
+            yield source, assigner, renamed_inputs(source.table.columns, saved.ADDED_COLUMNS)
+
+    def __repr__(self) -> str:
+        return f"Model(method={self.saved.method!r}, columns={self.columns}, names={self.names})"
+
+
+@dataclass(frozen=True)
+class Written:
+    """Rows that were assigned into a file."""
+
+    path: Path
+    assignment: Assignment
+    notes: list[Finding]  # on how the table was read
+    names: dict[int, str]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.assignment.drift, *self.notes]
+
+    def to_json(self, language: Language) -> str:
+        sizes = self.assignment.sizes
+        return as_json(
+            {
+                "rows": sum(sizes.values()) + self.assignment.ungrouped,
+                "groups": [
+                    {"group": number, "name": name, "size": sizes[number]} for number, name in self.names.items()
+                ],
+                "outliers": self.assignment.outliers,
+                "ungrouped": self.assignment.ungrouped,
+                "drifted": bool(self.assignment.drift),
+                "findings": _worded(self.findings, language),
+            }
+        ).decode()
+
+
+def _worded(findings: list[Finding], language: Language) -> list[dict[str, Any]]:
+    return [finding.to_dict() | {"text": word(finding, language)} for finding in findings]

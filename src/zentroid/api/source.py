@@ -1,0 +1,144 @@
+"""A table opened for work: its parts, and where they are worked on."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import psutil
+
+from zentroid.analysis.extent import Parts
+from zentroid.analysis.options import Reading
+from zentroid.api.progress import Progress, WatchedBlocks
+from zentroid.blocks.cluster import DaskBlocks, connect
+from zentroid.blocks.disk import DiskBlocks
+from zentroid.blocks.source import MemoryBlocks, Outcome
+from zentroid.errors import InputError
+from zentroid.files import scratch_folder
+from zentroid.table import FramePart, Part, ReadOptions, Table, from_pandas, open_table, table_of_parts
+
+LEAST_MEMORY = 600_000_000
+_SIZE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+
+Labelling = Callable[[int, pl.DataFrame], tuple[pl.DataFrame, Outcome]]  # a numbered part's new columns, and more
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    parts: Parts
+    memory: int
+
+    def collect(self, label: Labelling[Outcome], renamed: dict[str, str]) -> tuple[pl.DataFrame, list[Outcome]]:
+        """Every row with its new columns, and what else the labelling gave for each part."""
+        frames, outcomes = zip(*self.parts.map(partial(_extended, label, renamed)), strict=True)
+        return pl.concat(frames, rechunk=False), list(outcomes)
+
+    def write(
+        self, label: Labelling[Outcome], renamed: dict[str, str], target: Path, groups: pl.DataFrame | None = None
+    ) -> list[Outcome]:
+        """The same into a file, part by part."""
+        writer = self.table.writer
+        with scratch_folder(target.parent.absolute()) as folder:
+            pieces, outcomes = zip(*self.parts.map(partial(_written, label, renamed, writer, folder)), strict=True)
+            if not all(piece.exists() for piece in pieces):
+                raise InputError("The workers cannot write to {path}. Choose a folder that they share.", path=target)
+            writer.join(pieces, target, groups)
+        return list(outcomes)
+
+
+@contextmanager
+def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]:
+    memory = memory_budget(options.memory)
+    progress.stage("read")
+    with ExitStack() as stack:
+        if options.scheduler is not None:
+            stack.enter_context(connect(options.scheduler))
+        parts: Parts
+        if _is_dask_frame(given):
+            table, parts = _partitions(given)
+        else:
+            reading = ReadOptions(**{option.name: getattr(options, option.name) for option in fields(ReadOptions)})
+            table = stack.enter_context(open_table(given, reading, memory, lazy=options.scheduler is not None))
+            if options.scheduler is not None:
+                parts = DaskBlocks(enumerate(table.parts))
+            elif len(table.parts) == 1:
+                parts = MemoryBlocks(enumerate(table.parts))
+            else:
+                loaders = [partial(tuple, numbered) for numbered in enumerate(table.parts)]
+                parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))  # type: ignore[arg-type]
+        yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory)
+
+
+def temporary_files() -> Path:
+    return Path(tempfile.gettempdir())
+
+
+def memory_budget(size: str | None) -> int:
+    """In bytes."""
+    if size is None:
+        return max(_free_memory() // 2, LEAST_MEMORY)
+    match = _SIZE.fullmatch(size)
+    if match is None:
+        raise InputError("--memory cannot be {value}. Give a size such as 800MB or 2GB.", value=size)
+    number, prefix, binary = match.groups()
+    unit = (1024 if binary else 1000) ** " kmgt".index((prefix or " ").lower())
+    if (budget := float(number.replace(",", ".")) * unit) < LEAST_MEMORY:
+        raise InputError("--memory {value} is less than the program itself needs. Give at least 600MB.", value=size)
+    return int(min(budget, sys.maxsize))
+
+
+def _free_memory() -> int:
+    """A container may use less than its machine has free."""
+    limit = Path("/sys/fs/cgroup/memory.max")
+    allowed = limit.read_text().strip() if limit.is_file() else ""
+    return min(psutil.virtual_memory().available, int(allowed) if allowed.isdecimal() else sys.maxsize)
+
+
+def _is_dask_frame(given: Any) -> bool:
+    return hasattr(given, "npartitions") and hasattr(given, "columns")
+
+
+@dataclass(frozen=True)
+class _Partition:
+    """A Dask frame's partition, for the rare reader that is not a worker."""
+
+    numbered: Any
+
+    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return self.numbered.compute()[1].read(columns)
+
+
+def _partitions(frame: Any) -> tuple[Table, Parts]:
+    from dask import delayed
+
+    columns = from_pandas(frame._meta).columns
+    numbered = [delayed(_numbered_part)(number, partition) for number, partition in enumerate(frame.to_delayed())]
+    return table_of_parts([_Partition(part) for part in numbered], len(frame), columns), DaskBlocks(numbered)
+
+
+def _numbered_part(number: int, partition: Any) -> tuple[int, Part]:
+    return number, FramePart(from_pandas(partition))
+
+
+def _extended(
+    label: Labelling[Outcome], renamed: dict[str, str], numbered: tuple[int, Part]
+) -> tuple[pl.DataFrame, Outcome]:
+    frame = numbered[1].read()
+    added, outcome = label(numbered[0], frame)
+    return frame.rename(renamed).hstack(added), outcome
+
+
+def _written(
+    label: Labelling[Outcome], renamed: dict[str, str], writer: Any, folder: Path, numbered: tuple[int, Part]
+) -> tuple[Path, Outcome]:
+    number, part = numbered
+    frame = part.read()
+    added, outcome = label(number, frame)
+    return writer.write_piece(folder, number, part, added, renamed, frame), outcome

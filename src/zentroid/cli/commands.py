@@ -1,0 +1,149 @@
+"""The commands. Each imports what it needs when it runs, so that --help answers at once."""
+
+import sys
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from zentroid import __version__
+from zentroid.analysis.options import Options, Reading
+from zentroid.cli.flags import OUTPUT, AnalysisFlags, ReadingFlags
+from zentroid.report.language import Language
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+app = App(
+    name="zentroid",
+    help="Find the groups in a table, judge them, name them and write a report.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), consume_multiple=1),
+    suppress_keyboard_interrupt=False,
+)
+
+Out = Annotated[Path | None, Parameter(group=OUTPUT)]
+Switch = Annotated[bool, Parameter(group=OUTPUT, show_default=False)]
+
+
+@app.command(sort_key=0)
+def demo(*, out: Out = None, lang: Annotated[Literal["de", "en"] | None, OUTPUT] = None, open: Switch = False) -> None:
+    """Analyse the bundled penguins and say where the report is.
+
+    Args:
+        out: The output folder. Default: penguins-groups.
+        lang: The language of names, messages and report. Default: from the locale.
+        open: Open the report in the browser.
+    """
+    from zentroid.api.demo import MEASUREMENTS, PENGUINS
+
+    analyse(
+        str(PENGUINS), out=out, open=open, options=AnalysisFlags(columns=MEASUREMENTS, compare="species", lang=lang)
+    )
+
+
+@app.command(alias="analyze", sort_key=1)
+def analyse(
+    table: str,
+    /,
+    *,
+    out: Out = None,
+    open: Switch = False,
+    json: Switch = False,
+    options: AnalysisFlags | None = None,
+) -> None:
+    """Find the groups in a table, and write a folder with the report.
+
+    Args:
+        table: CSV or other text, a workbook, Parquet (a file, a folder or a pattern) or SPSS; - is standard input.
+        out: The output folder. Default: the table's name with -groups.
+        open: Open the report in the browser.
+        json: Print result.json instead of the summary.
+    """
+    from zentroid.cli.display import shown_progress
+
+    settings = options or Options()
+    language = Language(settings.lang)
+    with shown_progress(language) as progress:
+        from zentroid.api.analysis import run
+
+        with run(table, settings, progress, out=out or True) as analysis:
+            report = analysis.save(out) / "report.html"
+    if json:
+        _print_utf8(analysis.to_json())
+    else:
+        from zentroid.report.terminal import summary
+
+        _show(summary(analysis.result, language), language.gettext("Report: {path}", path=report))
+    if open:
+        webbrowser.open(report.absolute().as_uri())
+
+
+@app.command(sort_key=2)
+def assign(
+    model: Path,
+    table: str,
+    /,
+    *,
+    out: Out = None,
+    json: Switch = False,
+    options: ReadingFlags | None = None,
+) -> None:
+    """Give new rows to saved groups, and say what has drifted.
+
+    Args:
+        model: The model.json of an analysis, or its folder.
+        table: A table with the model's columns.
+        out: A folder, or a file that does not exist yet. Default: the table's name with -assigned.
+        json: Print the counts and findings as JSON instead of the summary.
+    """
+    from zentroid.cli.display import shown_progress
+
+    reading = options or Reading()
+    language = Language(reading.lang)
+    with shown_progress(language) as progress:
+        from zentroid.api.saved import load
+
+        written = load(model).write(table, out, reading, progress)
+    if json:
+        _print_utf8(written.to_json(language))
+    else:
+        from zentroid.report.terminal import assignment_summary
+
+        counts = written.assignment
+        _show(
+            assignment_summary(
+                counts.sizes, written.names, counts.outliers, counts.ungrouped, written.findings, language
+            ),
+            language.gettext("Rows: {path}", path=written.path),
+        )
+
+
+@app.command(sort_key=3)
+def sql(model: Path, table: str, /, *, schema: str | None = None, lang: Literal["de", "en"] | None = None) -> None:
+    """Print a query that assigns k-means groups inside your database.
+
+    Args:
+        model: The model.json of an analysis, or its folder.
+        table: The name of the database table.
+        schema: The schema that holds the table.
+        lang: The language of messages. Default: from the locale.
+    """
+    from zentroid.api.saved import load
+
+    _print_utf8(load(model).to_sql(table, schema))
+
+
+def _show(summary: "RenderableType", last_line: str) -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(summary)
+    console.print("\n" + last_line, style="bold", soft_wrap=True)  # unwrapped, so that the path can be copied
+
+
+def _print_utf8(text: str) -> None:
+    """For programs, which expect the same bytes on every console."""
+    sys.stdout.buffer.write(text.encode())

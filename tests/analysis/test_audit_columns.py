@@ -1,0 +1,121 @@
+"""Which columns are clustered, and on what scale."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from examples import three_groups
+
+from zentroid import InputError
+from zentroid.analysis.audit.columns import choose_columns
+from zentroid.analysis.options import Options
+
+N = 300
+rng = np.random.default_rng(1)
+
+SET_ASIDE = {
+    "sorted number": (np.arange(N) + 1, "running_number"),
+    "shuffled number": (rng.permutation(N) + 5000, "running_number"),
+    "repeating number": (np.tile(np.arange(1, 61), 5), "running_number"),
+    "CustomerID": (rng.choice(20_000, N, replace=False), "key"),
+    "Kundennummer": (rng.choice(900_000, N, replace=False) + 100_000, "key"),
+    "unnamed long key": (rng.choice(80_000_000, N, replace=False) + 10_000_000, "key"),
+    "PLZ": (rng.integers(1000, 9999, N), "key"),
+    "constant": (np.full(N, 3.5), "constant"),
+    "rounded constant": (rng.choice([0.3, 0.1 + 0.2], N), "constant"),
+    "Year_Birth": (rng.normal(1970, 12, N).round(), "year"),
+    "season": (rng.integers(2007, 2010, N), "year"),
+    "day": ([date(2020, 1, 1) + timedelta(int(days)) for days in rng.integers(0, 900, N)], "date"),
+    "booked": (20240000 + 100 * rng.integers(1, 13, N) + rng.integers(1, 29, N), "date"),
+    "town": (rng.choice(["Bern", "Chur"], N), "text"),
+    "complained": (rng.integers(0, 2, N), "flag"),
+    "member": (rng.choice(["ja", "nein"], N), "flag"),
+    "region": (rng.integers(1, 4, N), "code"),
+    "sparse": (np.where(rng.random(N) < 0.1, rng.normal(size=N), np.nan), "mostly_empty"),
+}
+KEPT = {
+    "id_share": rng.normal(size=N),
+    "number of calls": rng.poisson(3, N),
+    "tiny": rng.normal(size=N) * 1e-12,
+    "Likert": rng.integers(1, 6, N),
+    "years with us": rng.integers(0, 30, N),
+    "body mass": (rng.normal(4200, 800, N) // 25 * 25).astype(int),
+    "income": rng.normal(52_000, 15_000, N).round(),
+    "altitude": rng.normal(2000, 15, N).round(),
+    "far from zero": 1e9 + rng.normal(size=N),
+}
+
+
+def audit(frame, **options):
+    return choose_columns(frame, {}, None, Options(**options))
+
+
+def beside_measurements(name, values):
+    return three_groups(N)[0].with_columns(pl.Series(name, values))
+
+
+def feature(columns, name):
+    return next(feature for feature in columns.features if feature.name == name)
+
+
+@pytest.mark.parametrize("name", SET_ASIDE)
+def test_what_is_no_measurement_is_set_aside(name):
+    values, reason = SET_ASIDE[name]
+    columns = audit(beside_measurements(name, values))
+    assert columns.set_aside == {name: reason}
+    assert columns.findings[0].to_dict() == {"code": "set_aside", "reason": reason, "columns": [name]}
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_measurements_stay(name):
+    assert audit(beside_measurements(name, KEPT[name])).set_aside == {}
+
+
+@pytest.mark.parametrize("answers", [[0, 1], ["yes", "no"], [True, False]])
+def test_a_yes_no_survey_is_still_clustered(answers):
+    survey = pl.DataFrame({"id": range(N)} | {f"q{i}": rng.choice(answers, N) for i in range(5)})
+    assert audit(survey).set_aside == {"id": "running_number"}
+
+
+def test_named_columns_overrule_the_audit():
+    columns = audit(beside_measurements("region", SET_ASIDE["region"][0]), columns=["age", "region"])
+    assert [feature.name for feature in columns.features] == ["age", "region"]
+
+
+@pytest.mark.parametrize("code", [-200, -1, 999, -999, 9999])
+def test_missing_value_codes_are_found(code):
+    values = np.where(rng.random(N) < 0.05, code, rng.normal(40, 5, N).round())
+    assert feature(audit(beside_measurements("x", values)), "x").missing_codes == (code,)
+
+
+def test_a_price_of_999_among_others_is_no_code():
+    prices = rng.choice([199, 249, 399, 499, 699, 799, 899, 949, 999], N)
+    assert feature(audit(beside_measurements("price", prices)), "price").missing_codes == ()
+
+
+def test_giving_na_ends_the_guessing():
+    values = np.r_[[999] * 10, [77] * 5, rng.normal(40, 5, N - 15)]
+    assert feature(audit(beside_measurements("x", values), na=["77"]), "x").missing_codes == (77,)
+
+
+def test_only_skewed_columns_are_logged():
+    spending = np.r_[[0] * 10, rng.lognormal(5, 1.2, N - 10)]
+    logged = [f.name for f in audit(beside_measurements("spending", spending)).features if f.log_offset is not None]
+    assert logged == ["spending"]
+    assert feature(audit(beside_measurements("spending", spending), transform="none"), "spending").log_offset is None
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (pl.DataFrame({"a": ["x", "y", "z"]}), {}, "no numeric column"),
+        (three_groups()[0], {"columns": ["visit"]}, "no column visit"),
+        (three_groups()[0], {"columns": ["age"], "compare": "age"}, "Choose one"),
+        (beside_measurements("town", SET_ASIDE["town"][0]), {"columns": ["town"]}, "town does not hold numbers"),
+        (beside_measurements("x", KEPT["id_share"]), {"transform": "log"}, "x has negative values"),
+    ],
+)
+def test_refusals_name_their_cause(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        audit(frame, **options)

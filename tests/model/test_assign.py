@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from examples import rings, three_groups
+
+import zentroid
+from zentroid.model.storage import to_json
+
+pytestmark = pytest.mark.filterwarnings("error::zentroid.DriftWarning")
+
+
+def reloaded(analysis, folder):
+    (folder / "model.json").write_text(to_json(analysis.model.saved), "utf-8")
+    return zentroid.load(folder)
+
+
+def messy():
+    table, _ = three_groups(400)
+    rng = np.random.default_rng(0)
+    return table.with_columns(
+        spending=pl.Series(rng.lognormal(4, 1.3, 400)),
+        age=pl.when(pl.int_range(400) % 50 == 0).then(-999).otherwise("age"),
+        visits=pl.when(pl.int_range(400) % 70 != 0).then("visits"),
+        revenue=pl.when(pl.int_range(400) == 7).then(1e6).otherwise("revenue"),
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"k": 7}, {"pca": 2}, {"missing": "fill"}, {"column_weights": {"age": 3}}])
+def test_the_fitted_table_gets_its_own_groups_back(options, tmp_path):
+    analysis = zentroid.analyse(messy(), **options)
+    assigned = reloaded(analysis, tmp_path).assign(messy().select(reversed(messy().columns)))
+    assert assigned.select("group", "group_name").equals(analysis.rows.select("group", "group_name"))
+    assert assigned["outlier"][7]
+
+
+@pytest.mark.parametrize("method", ["auto", "single", "dbscan", "hdbscan", "ward"])
+def test_prototypes_give_the_rings_back(method, tmp_path):
+    analysis = zentroid.analyse(rings(), method=method)
+    model = reloaded(analysis, tmp_path)
+    share = (model.assign(rings())["group"] == analysis.rows["group"]).mean()
+    assert share >= 0.99
+    assert model.saved.agreement == pytest.approx(share)
+
+
+@pytest.mark.parametrize("options", [{"k": 3}, {"k": 4, "outliers": "keep"}, {"method": "single", "k": 6}])
+def test_the_model_holds_no_row_and_no_text(options, tmp_path):
+    rng = np.random.default_rng(0)
+    values = np.r_[three_groups()[0].to_numpy() + rng.normal(size=(300, 3)), [[91.2345, 9876.54, 123.456]]]
+    table = pl.DataFrame(values).with_columns(key=pl.format("secret{}", pl.int_range(301)))
+    model = reloaded(zentroid.analyse(table, **options), tmp_path)
+    text, numbers = model.path.read_text("utf-8"), []
+    json.loads(text, parse_float=lambda number: numbers.append(float(number)))
+    assert "secret" not in text
+    assert not np.isclose(np.array(numbers)[:, None], values.ravel(), rtol=1e-10, atol=0).any()
+    points = np.array([point for group in model.saved.groups for point in group.points])
+    assert np.linalg.norm(points[:, None] - model.saved.preparation.scaled(values), axis=2).min() > 1e-6
+
+
+def test_a_stranger_is_marked_and_members_are_not():
+    model = zentroid.analyse(three_groups(900)[0]).model
+    assert model.assign(pl.DataFrame({"visits": [60.0], "revenue": [100.0], "age": [95.0]}))["outlier"][0]
+    assert model.assign(three_groups(3000, seed=1)[0])["outlier"].mean() < 0.01
+
+
+def test_a_missing_column_is_named():
+    table, _ = three_groups()
+    with pytest.raises(zentroid.InputError, match="no column revenue"):
+        zentroid.analyse(table).model.assign(table.drop("revenue"))
+
+
+def test_any_dialect_and_any_number_of_rows_is_assigned(tmp_path):
+    table, _ = three_groups()
+    analysis = zentroid.analyse(table)
+    table.write_csv(tmp_path / "de.csv", separator=";", decimal_comma=True)
+    assert analysis.model.assign(tmp_path / "de.csv")["group"].equals(analysis.rows["group"])
+    assert analysis.model.assign(table.clear()).columns[-5:] == [
+        "group",
+        "group_name",
+        "distance",
+        "outlier",
+        "incomplete",
+    ]
+    again = analysis.model.assign(analysis.rows)
+    assert again["group_input"].to_list() == again["group"].to_list()

@@ -1,0 +1,50 @@
+"""A refit keeps the numbers and names of the groups that are still there."""
+
+import numpy as np
+import polars as pl
+import pytest
+from examples import three_groups
+
+import zentroid
+
+NAMES = ["Regulars", "Students", "Big spenders"]
+
+
+@pytest.fixture(scope="module")
+def january():
+    return zentroid.analyse(three_groups(900)[0], names=NAMES)
+
+
+def findings(analysis):
+    return {finding["code"]: finding for finding in analysis.to_dict()["findings"]}
+
+
+def test_two_months_with_a_tenth_moved_and_one_group_new(january):
+    rng = np.random.default_rng(5)
+    values = three_groups(900)[0].to_numpy() + rng.normal(size=(900, 3)) * [0.3, 20, 0]
+    moved = rng.choice(900, 90, replace=False)
+    values[moved] = values[rng.choice(900, 90)] + rng.normal(size=(90, 3)) * [0.3, 20, 1]
+    newcomers = rng.normal([30, 3200, 25], [1.5, 120, 4], (500, 3))  # now the largest group
+    february = zentroid.analyse(pl.DataFrame(np.r_[values, newcomers], january.model.columns), previous=january.model)
+
+    assert list(february.names.values())[:3] == NAMES and list(february.names) == [1, 2, 3, 4]
+    assert [group["new"] for group in february.to_dict()["groups"]] == [False, False, False, True]
+    assert findings(february)["groups_new"]["groups"] == [4]
+    stayed = np.setdiff1d(np.arange(900), moved)
+    assert (february.rows["group"][stayed] == january.rows["group"][stayed]).all()
+    assert set(february.rows["group"][900:]) == {4}
+    assert np.sum(february.to_dict()["previous"]["table"]) == 1400
+
+
+def test_numbers_survive_a_change_of_sizes(january):
+    table, truth = three_groups(900)
+    keep = (truth != 0) | (np.arange(900) % 4 == 0)
+    again = zentroid.analyse(table.filter(keep), previous=january.model)
+    assert again.rows["group"].equals(january.rows["group"].filter(keep))
+
+
+def test_a_group_that_is_gone_does_not_pass_its_number_on(january):
+    table, truth = three_groups(900)
+    february = zentroid.analyse(table.filter(truth != 2), previous=january.model)
+    assert findings(february)["groups_gone"]["names"] == ["Big spenders"]
+    assert list(zentroid.analyse(table, previous=february.model).names) == [1, 2, 4]
