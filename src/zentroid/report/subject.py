@@ -14,7 +14,7 @@ METHODS = {
     "complete": later("complete linkage"),
     "average": later("average linkage"),
     "mixture": later("a Gaussian mixture model"),
-    "density": later("connected dense regions"),
+    "density": later("a search for dense regions"),
     "dbscan": later("DBSCAN"),
     "hdbscan": later("HDBSCAN"),
 }
