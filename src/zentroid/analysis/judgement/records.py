@@ -10,6 +10,9 @@ from zentroid.findings import Finding
 
 Verdict = Literal["separated", "reproducible", "arbitrary"]
 Confidence = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (any rows, their labels) -> 0..1; can be pickled
+Refit = Callable[
+    [np.ndarray, np.ndarray, np.ndarray, int], np.ndarray
+]  # (rows, weights, labels so far, seed) -> labels
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Judgement:
     sweep_method: str  # whose fits the sweep shows
     stability: np.ndarray  # per label: mean Jaccard overlap over refits
     confidence: Confidence
+    refit: Refit
     shown: Shown
     sampled: int | None  # rows behind the diagnostics, where those are estimates
     findings: tuple[Finding, ...]  # labels stand under the keys "group" and "groups"

@@ -1,0 +1,90 @@
+"""How much of a result survives when the rows are drawn again (Hennig 2007)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zentroid.algorithms.kmeans import nearest, search
+from zentroid.analysis.judgement.partition import overlaps
+from zentroid.analysis.judgement.records import Refit
+from zentroid.analysis.judgement.survey import Sample
+from zentroid.blocks.threads import map_threads
+from zentroid.metrics.agreement import cross_table
+
+_ANCHORS = 120
+_SHARPEST = 0.04  # however well the refits agree, a row this close to a border is in doubt
+
+
+@dataclass(frozen=True)
+class Firmness:
+    stability: np.ndarray  # per group: the mean Jaccard index with its best match
+    kept: np.ndarray  # per group: the mean share of its rows in that match
+
+
+def bootstrap(sample: Sample, labels: np.ndarray, refit: Refit, refits: int, rng: np.random.Generator) -> Firmness:
+    k, n = labels.max() + 1, len(labels)
+
+    def once(draw: tuple[np.ndarray, int]) -> np.ndarray:
+        times, seed = draw
+        rows = np.flatnonzero(times)
+        weights = sample.weights[rows] * times[rows]
+        others = refit(sample.values[rows], weights, labels[rows], seed) if len(rows) > 2 else labels[rows]
+        table = np.zeros((k + 1, max(others.max(), 0) + 2))  # noise comes first on both sides
+        counted = cross_table(labels[rows] + 1, others + 1, weights)
+        table[: counted.shape[0], : counted.shape[1]] = counted
+        jaccard, masses = overlaps(table)[1:, 1:], table[1:].sum(axis=1)
+        shared = table[1:, 1:][np.arange(k), jaccard.argmax(axis=1)]
+        return np.array([jaccard.max(axis=1), shared / np.where(masses > 0, masses, 1), masses > 0])
+
+    draws = [(np.bincount(rng.integers(n, size=n), minlength=n), int(rng.integers(2**32))) for _ in range(refits)]
+    jaccard, kept, present = np.sum(map_threads(once, draws), axis=0)
+    return Firmness(jaccard / np.maximum(present, 1), kept / np.maximum(present, 1))
+
+
+@dataclass(frozen=True)
+class BorderConfidence:
+    """The share of refits that would keep a row in its group, estimated from how far it lies from the border."""
+
+    anchors: np.ndarray
+    owners: np.ndarray
+    widths: np.ndarray  # per group: how far from the border the doubt reaches
+
+    @classmethod
+    def of(cls, sample: Sample, labels: np.ndarray, centers: np.ndarray | None, kept: np.ndarray) -> "BorderConfidence":
+        """`centers` are given where the nearest one decides. Each group's mean confidence comes out as `kept`."""
+        anchors, owners = _anchors(sample.values, labels) if centers is None else (centers, np.arange(len(centers)))
+        member = labels >= 0
+        margins, labels = cls(anchors, owners, kept).margins(sample.values[member], labels[member]), labels[member]
+        widths = np.geomspace(_SHARPEST, 4, 32)
+        means = np.array([np.bincount(labels, _share(margins, width)) for width in widths]) / np.bincount(labels)
+        return cls(anchors, owners, widths[np.abs(means - kept).round(3).argmin(axis=0)])
+
+    def __call__(self, X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return _share(self.margins(X, labels), self.widths[labels])
+
+    def margins(self, X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """0 halfway between the row's own group and the next, 1 at an anchor of its own."""
+        margins = np.ones(len(X), np.float32)
+        if self.owners.max() == 0:
+            return margins
+        order = np.argsort(labels.astype(np.uint16), kind="stable")
+        for group, rows in enumerate(np.split(order, np.cumsum(np.bincount(labels))[:-1])):
+            if len(rows):
+                members, own = X.take(rows, axis=0), self.owners == group
+                near, far = (np.sqrt(nearest(members, self.anchors[side])[1]) for side in (own, ~own))
+                margins[rows] = (far - near) / np.maximum(far + near, 1e-300)
+        return margins
+
+
+def _share(margins: np.ndarray, widths: np.ndarray | float) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(margins / np.float32(widths))
+
+
+def _anchors(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Points that trace each group's shape."""
+    parts = []
+    for group in range(labels.max() + 1):
+        members = X[labels == group]
+        cells = max(1, min(len(members) // 4, round(_ANCHORS * len(members) / len(X))))
+        parts.append(search(members, cells, starts=1, seed=0, effort=0, max_iter=10).best.centers)
+    return np.concatenate(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
