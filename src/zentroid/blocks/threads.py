@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import psutil
@@ -17,7 +18,40 @@ class _Current(threading.local):
     failures: Sequence[BaseException] | None = None  # of the map that this thread works for
 
 
-_current = _Current()
+class _Crew:
+    """Threads that wait for work. Starting them anew would cost more than a late round of Lloyd's iteration."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._offers: SimpleQueue[tuple[threading.Lock, list[Callable[[], None]]]] = SimpleQueue()
+        self._size = 0
+
+    def share(self, work: Callable[[], None], helpers: int) -> None:
+        """Work, joined by as many helpers as come in time, and wait for those."""
+        while self._size < helpers:
+            self._size += 1
+            threading.Thread(target=self._serve, name="zentroid", daemon=True).start()
+        tickets, offer = [threading.Lock() for _ in range(helpers)], [work]
+        for ticket in tickets:
+            self._offers.put((ticket, offer))
+        work()
+        for ticket in tickets:
+            ticket.acquire()
+        offer.clear()  # a waiting helper must not keep the caller's data alive
+
+    def _serve(self) -> None:
+        while True:
+            ticket, offer = self._offers.get()
+            if ticket.acquire(blocking=False):
+                offer[0]()
+                ticket.release()
+
+
+_current, _crew = _Current(), _Crew()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_crew.forget)
 
 
 def thread_count() -> int:
@@ -46,14 +80,8 @@ def map_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> l
         except BaseException as failure:
             failures.append(failure)
 
-    # Threads per call leave none behind that a forked child would wait for.
-    helpers = [threading.Thread(target=work) for _ in range(threads - 1)]
     try:
-        for helper in helpers:
-            helper.start()
-        work()
-        for helper in helpers:
-            helper.join()
+        _crew.share(work, threads - 1)
     except BaseException as interruption:
         failures.append(interruption)
         raise

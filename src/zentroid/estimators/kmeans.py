@@ -2,25 +2,25 @@
 
 import warnings
 from functools import partial
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from zentroid.algorithms.kmeans import Fit, finish, lloyd
-from zentroid.algorithms.kmeans.assignment import Rows, classify, distances, in_blocks, inertia, mean_variance
-from zentroid.algorithms.kmeans.coreset import random_rows, representatives, sample_size
+from zentroid.algorithms.kmeans.assignment import Rows, in_blocks, mean_variance
+from zentroid.algorithms.kmeans.coreset import random_rows, representatives
 from zentroid.algorithms.kmeans.optimum import plus_plus, propose, settle
+from zentroid.algorithms.kmeans.prediction import classify, distances, inertia
 from zentroid.blocks.source import Blocks
 from zentroid.estimators.lazy import is_lazy, lazy_blocks, lazy_columns, lazy_labels, lazy_rows
 from zentroid.estimators.validation import dense_rows, row_weights
 
 _STARTS = 10
+_WHOLE = (int, np.integer)
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -33,7 +33,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         An array is a warm start: no centres are swapped, and the labels keep its order. With Dask input a callable
         is given a sample of the rows.
     n_init : int or "auto"
-        Independent starts. "auto" is 10, and 1 for plain Lloyd from k-means++.
+        Independent starts. "auto" is 10, but from k-means++ it is 1 for plain Lloyd and 2 to 10 for the search.
     max_iter : int
         The most iterations of one descent.
     tol : float
@@ -57,18 +57,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     converged_ : bool
         False if `max_iter` ended the fit.
     """
-
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_clusters": [Interval(Integral, 1, None, closed="left")],
-        "init": [StrOptions({"k-means++", "random"}), callable, "array-like"],
-        "n_init": [StrOptions({"auto"}), Interval(Integral, 1, None, closed="left")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "tol": [Interval(Real, 0, None, closed="left")],
-        "verbose": ["verbose"],
-        "random_state": ["random_state"],
-        "copy_x": ["boolean"],
-        "algorithm": [StrOptions({"auto", "lloyd", "elkan"})],
-    }
 
     def __init__(
         self,
@@ -95,7 +83,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the centres. Integer weights equal repeated rows."""
-        self._validate_params()
+        self._check_parameters()
         X = self._rows(X, reset=True)
         if is_lazy(X):
             blocks, count = lazy_blocks(X, sample_weight)
@@ -107,12 +95,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
         starts, passes = self._starts(X, blocks, count)
         tol = self.tol * mean_variance(blocks) if self.tol and self.algorithm != "auto" else 0.0
+        hasten = self.algorithm == "auto" and not self._is_warm()
         fit: Fit
         if is_lazy(X):
-            fit = finish(blocks, starts.astype(X.dtype), self.max_iter, tol=tol)
+            fit = finish(blocks, starts.astype(X.dtype), self.max_iter, tol=tol, hasten=hasten)
             self.labels_ = lazy_labels(partial(classify, centers=fit.centers), X)
         else:
-            fit = lloyd(X, starts, weights, self.max_iter, tol)
+            fit = lloyd(X, starts, weights, self.max_iter, tol, hasten)
             self.labels_ = fit.labels
         self._keep(fit.after(passes, self.max_iter), X.dtype, weighted=sample_weight is not None)
         return self
@@ -152,6 +141,42 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
+    def _check_parameters(self) -> None:
+        """scikit-learn's own validation would take longer than a small fit."""
+        init, seed = self.init, self.random_state
+        counts = "an int of 1 or more"
+        for name, valid, expected in (
+            ("n_clusters", _is_count(self.n_clusters), counts),
+            ("max_iter", _is_count(self.max_iter), counts),
+            ("n_init", _is_count(self.n_init) or _is_word(self.n_init, "auto"), f"'auto' or {counts}"),
+            (
+                "init",
+                _is_word(init, "k-means++", "random")
+                or callable(init)
+                or (hasattr(init, "__len__") and not isinstance(init, str)),
+                "'k-means++', 'random', an array or a callable",
+            ),
+            (
+                "tol",
+                isinstance(self.tol, (float, np.floating, *_WHOLE)) and 0 <= self.tol < np.inf,
+                "a number of 0 or more",
+            ),
+            ("verbose", isinstance(self.verbose, (np.bool_, *_WHOLE)) and self.verbose >= 0, "an int of 0 or more"),
+            (
+                "random_state",
+                0 <= seed < 2**32
+                if isinstance(seed, _WHOLE)
+                else seed is None or isinstance(seed, np.random.RandomState),
+                "an int from 0 to 2**32 - 1, a RandomState or None",
+            ),
+            ("copy_x", isinstance(self.copy_x, (bool, np.bool_)), "True or False"),
+            ("algorithm", _is_word(self.algorithm, "auto", "lloyd", "elkan"), "'auto', 'lloyd' or 'elkan'"),
+        ):
+            if not valid:
+                raise ValueError(
+                    f"The {name!r} parameter of KMeans must be {expected}. Got {getattr(self, name)!r} instead."
+                )
+
     def _rows(self, X: Any, reset: bool = False) -> Any:
         if not reset and not self.__sklearn_is_fitted__():
             check_is_fitted(self)
@@ -165,24 +190,22 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def _starts(self, X: Any, blocks: Blocks[Rows], count: int) -> tuple[np.ndarray, int]:
         """The centres that Lloyd's iteration starts from on all rows, and the iterations that went into them."""
         k, searching = self.n_clusters, self.algorithm == "auto"
-        if not isinstance(self.init, str) and not callable(self.init):
+        if self._is_warm():
             if self.n_init not in ("auto", 1):
                 message = (
                     f"Explicit initial center position passed: performing only one init, not n_init={self.n_init}."
                 )
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
             centers = self._checked_centers(self.init)
-            if searching and count <= sample_size(k, X.shape[1]):
-                rows, weights = representatives(blocks, k, np.random.default_rng(0))
-                return settle(rows, centers, weights, self.max_iter)[:2]
-            return centers, 0
+            return settle(blocks, count, centers, self.max_iter)[:2] if searching else (centers, 0)
 
         rng = self._generator()
-        starts = int(self.n_init) if self.n_init != "auto" else _STARTS if searching or self.init != "k-means++" else 1
+        asked = None if self.n_init == "auto" else int(self.n_init)
         if self.init == "k-means++":
             if searching:
-                return propose(blocks, k, starts, rng, self.max_iter)[:2]
-            return plus_plus(blocks, k, starts, rng), 0
+                return propose(blocks, k, asked, rng, self.max_iter)[:2]
+            return plus_plus(blocks, k, asked or 1, rng), 0
+        starts = asked or _STARTS
         if self.init == "random":
             given = random_rows(blocks, k, starts, rng)
         else:
@@ -190,8 +213,11 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             given = np.array([self._checked_centers(self.init(rows, k, random_state=state)) for _ in range(starts)])
         return propose(blocks, k, 0, rng, self.max_iter, warm=given)[:2] if searching else (given, 0)
 
+    def _is_warm(self) -> bool:
+        return not isinstance(self.init, str) and not callable(self.init)
+
     def _generator(self) -> np.random.Generator:
-        if isinstance(self.random_state, Integral):
+        if isinstance(self.random_state, _WHOLE):
             return np.random.default_rng(int(self.random_state))
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
@@ -215,6 +241,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             print(
                 f"{'Converged' if fit.converged else 'Stopped'} at iteration {fit.iterations}, inertia {fit.inertia}."
             )
+        if self.algorithm == "auto" and not fit.converged:
+            message = f"Rows were still moving after max_iter={self.max_iter} iterations. Raise it to let them settle."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if (found := np.count_nonzero(fit.sizes)) < self.n_clusters:
             warnings.warn(
                 f"Number of distinct clusters ({found}) found smaller than n_clusters ({self.n_clusters}). "
@@ -222,3 +251,11 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
                 ConvergenceWarning,
                 stacklevel=3,
             )
+
+
+def _is_count(value: Any) -> bool:
+    return isinstance(value, _WHOLE) and bool(value >= 1)
+
+
+def _is_word(value: Any, *words: str) -> bool:
+    return isinstance(value, str) and value in words

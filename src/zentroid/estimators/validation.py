@@ -23,9 +23,14 @@ def dense_rows(
         rows = np.asarray(X, order=order)  # type: ignore[call-overload]
     else:
         rows = check_array(X, dtype=_FLOATS, order=order, ensure_all_finite=False, estimator=estimator, input_name="X")
-    if finite:
+    if finite and not np.isfinite(np.einsum("nd->", rows)):
         assert_all_finite(rows, input_name="X")
-    if estimator is not None:
+    if estimator is None:
+        return rows
+    nameless = type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_")
+    if nameless and (reset or rows.shape[1] == estimator.n_features_in_):
+        estimator.n_features_in_ = rows.shape[1]
+    else:
         validate_data(estimator, X, reset=reset, skip_check_array=True)
     return rows
 

@@ -83,8 +83,13 @@ class _CacheAcrossFiles(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler and SciPy's BLAS; finished code needs only the allocator.
         rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
+        with suppress(OSError):
             return self._load_overload(sig, target_context)
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk must not cost the result
+            self._save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         sources = _digest(self._py_func.__module__)

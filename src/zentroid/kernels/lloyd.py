@@ -12,40 +12,45 @@ from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.simd import (
     LANES,
     SPAN,
+    WIDE,
+    bits,
     convert,
-    gather,
+    item,
     lane_numbers,
     load,
     load_span,
+    lowest_bit,
     multiply_add,
     padded,
     prefetch,
+    put,
     repeat,
     sqrt,
     store,
     store_chosen,
     total,
+    transpose,
     where,
 )
+from zentroid.kernels.tiles import aligned_zeros, look_up
 
-BATCH = 8192  # rows scanned before those that are due are looked at
+BATCH = 2048  # rows scanned before those that are due are looked at
 HUGE = 1e30  # leaves float32 room to multiply and add
 ROUNDING = 2.0**-24
+QUEUE = BATCH + 2 * LANES
 
 
 class Scratch(NamedTuple):
     origin: np.ndarray  # a point among the rows, taken off before rounding to float32
     terms: np.ndarray  # per centre: -2 * centre, then its squared length
     tile: np.ndarray  # column-major rows
-    queue: np.ndarray  # row numbers within the batch
+    queue: np.ndarray  # QUEUE row numbers within the batch, then their labels
 
     @classmethod
     def around(cls, origin: np.ndarray, k: int) -> "Scratch":
         d = len(origin)
-        tile = np.empty((d + 1) * LANES, np.float32)
-        skip = -tile.ctypes.data % 64 // 4  # to the next cache line
-        terms = np.zeros((padded(k, 4), d + 1), np.float32)
-        return cls(origin, terms, tile[skip:], np.empty(BATCH + 3 * LANES, np.int32))
+        tile = aligned_zeros(padded(d, SPAN) * LANES, np.float32)
+        return cls(origin, np.zeros((padded(k, 4), d + 1), np.float32), tile, np.zeros(2 * QUEUE, np.int32))
 
 
 class Bounds(NamedTuple):
@@ -62,8 +67,30 @@ class Bounds(NamedTuple):
         expiry = np.zeros((starts, padded(n, LANES)), np.float32)
         expiry[:, n:] = np.nan  # never due
         labels = np.full(expiry.shape, k, np.int32)
-        travel = np.zeros((starts, k + 1), np.float32)
+        travel = np.zeros((starts, padded(k + 1, LANES)), np.float32)
         return cls(labels, expiry, travel, np.full((starts, k, d), np.inf), blank_totals(starts, k, d))
+
+
+class Course(NamedTuple):
+    """Where several starts stand."""
+
+    centers: np.ndarray
+    means: np.ndarray  # from the running totals, and so off by `drift`
+    drift: np.ndarray
+    steps: np.ndarray  # the squared distances from the last centres to their members' means, added up
+    iterations: np.ndarray
+    streaks: np.ndarray  # iterations for which the means have kept their direction
+    rounded: bool  # centres of float32 rows are stored as float32, and the labels have to hold for the stored values
+    hasten: bool
+
+
+class Runners(NamedTuple):
+    """The few centres that have moved much further than the rest."""
+
+    centers: np.ndarray
+    all_centers: np.ndarray
+    travel: np.ndarray  # per group: at most what `assign` will make of it
+    excess: np.ndarray  # per group: the part of that which is owed to the runners alone
 
 
 def blank_totals(starts: int, k: int, d: int) -> np.ndarray:
@@ -83,34 +110,92 @@ def assign(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, bounds: Boun
         for first in range(0, n, BATCH):
             due = _queue_due(labels, expiry, travel, first, min(first + BATCH, n), queue)
             for at in range(0, due, LANES):
-                _screen(X, first, at, error, scratch)
-                for lane in range(min(LANES, due - at)):
-                    row, new, gap = (
-                        first + queue[at + lane],
-                        np.intp(queue[BATCH + 2 * LANES + lane]),
-                        scratch.tile[lane],
-                    )
-                    if not gap > 0:
+                length = _fill_tile(X, first, at, scratch)
+                best, second, nearest = _two_nearest(length, scratch)
+                gaps = _at_least(second, length, error) - _at_most(best, length, error)
+                expiries, count = (gaps + look_up(travel, nearest)) * (1 - 8 * ROUNDING), min(LANES, due - at)
+                store(scratch.tile, 0, expiries)
+                for lane in range(count):
+                    put(expiry, first + item(queue, at + lane), item(scratch.tile, lane))
+                doubtful = ~bits(gaps > 0)
+                pending = (doubtful | bits(nearest != load(queue, QUEUE + at, LANES))) & ((1 << count) - 1)
+                store(queue, QUEUE + at, nearest)
+                while pending:
+                    lane = lowest_bit(pending)
+                    pending &= pending - 1
+                    row, new = first + item(queue, at + lane), np.intp(item(queue, QUEUE + at + lane))
+                    if doubtful >> lane & 1:
                         new, gap = _decide(X, row, current)
-                    expiry[row] = (gap + travel[new]) * np.float32(1 - 8 * ROUNDING)
-                    old = labels[row]
+                        put(expiry, row, (gap + item(travel, new)) * (1 - 8 * ROUNDING))
+                    old = item(labels, row)
                     if new != old:
-                        labels[row] = new
-                        _transfer(X, row, weights[row] if weights.size else 1.0, totals, old, new, k)
+                        put(labels, row, new)
+                        _transfer(X, row, item(weights, row) if weights.size else 1.0, totals, old, new, k)
 
 
 @kernel(allocates=False)
-def measure(
-    X: np.ndarray, weights: np.ndarray, centers: np.ndarray, labels: np.ndarray, totals: np.ndarray, squares: np.ndarray
-) -> None:
-    """Add up, per start and group: the rows' weighted offsets from their centre, weights, and weighted squares.
+def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.ndarray, squares: np.ndarray) -> bool:
+    """Fill `labels`, and `squares` unless it is empty, remembering nothing. False if a distance is not finite."""
+    n, queue, finite = X.shape[0], scratch.queue, True
+    error = _prepare(centers, scratch.origin, scratch.terms)
+    for first in range(0, n, LANES):
+        for at in (0, LANES):
+            numbers = lane_numbers() + at
+            store(queue, at, where(numbers < min(n - first, 2 * LANES), numbers, 0))
+        length = _fill_tile(X, first, 0, scratch)
+        best, second, nearest = _two_nearest(length, scratch)
+        sure = bits(_at_least(second, length, error) > _at_most(best, length, error))
+        if first + LANES <= n:
+            store(labels, first, nearest)
+        else:
+            sure = 0
+        for row in range(first, min(first + LANES, n) if squares.size or sure != (1 << LANES) - 1 else 0):
+            doubtful = not sure >> (row - first) & 1
+            if doubtful:
+                put(labels, row, _decide(X, row, centers)[0])
+            if doubtful or squares.size:
+                square = _squared_distance(X, row, centers, item(labels, row))
+                finite &= square < np.inf
+                if squares.size:
+                    put(squares, row, square)
+    return finite
 
-    Unless `squares` is empty it receives each row's squared distance.
-    """
+
+@kernel(allocates=False)
+def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Runners, scratch: Scratch) -> None:
+    """Spare `assign` the rows that would fall due only because a few centres have run far, and none towards them."""
+    n, queue = X.shape[0], scratch.queue
+    error = _prepare(runners.centers, scratch.origin, scratch.terms)
+    for first in range(0, n, BATCH):
+        count = 0
+        for row in range(first, min(first + BATCH, n), LANES):
+            label, limit = load(labels, row, LANES), load(expiry, row, LANES)
+            travel = look_up(runners.travel, label)
+            saved = (limit <= travel) & (limit + look_up(runners.excess, label) > travel)
+            count = _enqueue(queue, count, row - first, label, saved)
+        _pad(queue, count)
+        for at in range(0, count, LANES):
+            length = _fill_tile(X, first, at, scratch)
+            store(scratch.tile, 0, _at_least(_two_nearest(length, scratch)[0], length, error))
+            for lane in range(min(LANES, count - at)):
+                row, group = first + item(queue, at + lane), item(queue, QUEUE + at + lane)
+                own = np.sqrt(_squared_distance(X, row, runners.all_centers, group))
+                gap = item(scratch.tile, lane) - own * (1 + 4 * ROUNDING)
+                if gap > 0:
+                    limit = min(item(expiry, row) + item(runners.excess, group), gap + item(runners.travel, group))
+                    put(expiry, row, limit * (1 - 8 * ROUNDING))
+
+
+@kernel(allocates=False)
+def measure(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, labels: np.ndarray, totals: np.ndarray) -> None:
+    """Add up, per start and group: the rows' weighted offsets from their centre, weights, and weighted squares."""
     (n, d), k, width = X.shape, centers.shape[1], totals.shape[2]
     for start in range(centers.shape[0]):
         for row in range(n):
-            group, weight = start * k + labels[start, row], weights[row] if weights.size else 1.0
+            group, weight = (
+                start * k + item(labels, start * labels.shape[1] + row),
+                item(weights, row) if weights.size else 1.0,
+            )
             squared = repeat(0, np.float64, SPAN)
             for column in range(0, d, SPAN):
                 values = convert(load_span(X, row * d + column, d - column), np.float64)
@@ -118,11 +203,45 @@ def measure(
                 squared = squared + offset * offset
                 at = group * width + column
                 store(totals, at, multiply_add(offset, weight, load(totals, at, SPAN)))
-            square = total(squared)
-            totals[start, labels[start, row], width - 2] += weight
-            totals[start, labels[start, row], width - 1] += weight * square
-            if squares.size:
-                squares[row] = square
+            _count(totals, (group + 1) * width - 2, weight, weight * total(squared))
+
+
+@kernel(allocates=False)
+def recenter(totals: np.ndarray, course: Course, max_iter: int, tol: float) -> int:
+    """Put the centres of the starts that still move on their groups' means. Returns how many move on.
+
+    To `hasten`, a centre runs ahead of its mean for as long as the means keep their direction (Nesterov's momentum
+    with restarts). The end is still a fixed point of Lloyd's iteration.
+    """
+    centers, means, drift, steps, iterations, streaks, rounded, hasten = course
+    (starts, k, d), width, moving = centers.shape, totals.shape[2], 0
+    for start in range(starts):
+        if not (steps[start] > tol and iterations[start] < max_iter):
+            continue
+        iterations[start] += 1
+        step = agreement = momentum = 0.0
+        for writing in range(2):
+            for group in range(start * k, (start + 1) * k):
+                weight = item(totals, (group + 1) * width - 2)
+                for column in range(d if item(totals, (group + 1) * width - 1) > 0 else 0):
+                    at, mean = group * d + column, item(totals, group * width + column) / weight
+                    center = mean - item(drift, at) + momentum * (mean - item(means, at))
+                    center = np.float64(np.float32(center)) if rounded else center
+                    if writing:
+                        put(means, at, mean)
+                        put(centers, at, center)
+                    else:
+                        step += (center - item(centers, at)) * (center - item(centers, at))
+                        agreement += weight * (center - item(centers, at)) * (mean - item(means, at))
+            if not writing:
+                steady = hasten and agreement > 0 and step > tol and iterations[start] < max_iter
+                streaks[start] = streaks[start] + 1 if steady else 0
+                momentum = max(streaks[start] - 2, 0) / (streaks[start] + 1)
+        steps[start] = step
+        if not step < np.inf:
+            return 0
+        moving += step > tol and iterations[start] < max_iter
+    return moving
 
 
 @step
@@ -173,54 +292,80 @@ def _queue_due(
     """List the rows whose label may have changed, and pad the list with row 0."""
     count = 0
     for row in range(first, last, LANES):
-        due = load(expiry, row, LANES) <= gather(travel, 0, load(labels, row, LANES))
-        count += store_chosen(queue, count, lane_numbers() + (row - first), due)
-    store(queue, count, repeat(0, np.int32, LANES))
-    store(queue, count + LANES, repeat(0, np.int32, LANES))
+        label = load(labels, row, LANES)
+        count = _enqueue(queue, count, row - first, label, load(expiry, row, LANES) <= look_up(travel, label))
+    _pad(queue, count)
     return count
 
 
 @step
-def _screen(X: np.ndarray, first: int, at: int, error: float, scratch: Scratch) -> None:
-    """For one tile of queued rows: the nearest centre, and by how much the next is surely further away.
+def _enqueue(queue: np.ndarray, count: int, row: int, label: Any, chosen: Any) -> int:
+    if WIDE or bits(chosen):  # only wide processors pack lanes in one instruction
+        store_chosen(queue, QUEUE + count, label, chosen)
+        count += store_chosen(queue, count, lane_numbers() + row, chosen)
+    return count
 
-    The labels are left at the end of the queue and the gaps at the start of the tile.
-    """
-    origin, terms, tile, queue = scratch
+
+@step
+def _pad(queue: np.ndarray, count: int) -> None:
+    store(queue, count, repeat(0, np.int32, LANES))
+    store(queue, count + LANES, repeat(0, np.int32, LANES))
+
+
+@step
+def _fill_tile(X: np.ndarray, first: int, at: int, scratch: Scratch) -> Any:
+    """Lay out one tile of queued rows, send for the next, and return the rows' squared lengths."""
+    origin, _, tile, queue = scratch
     d = X.shape[1]
-    for lane in range(LANES):
-        ahead = (first + queue[at + LANES + lane]) * d
-        for column in range(0, d, 64 // X.itemsize):
-            prefetch(X, ahead + column)
-        prefetch(X, ahead + d - 1)
-    steps = load(queue, at, LANES) * d
     length = repeat(0, np.float32, LANES)
-    for column in range(d):
-        values = convert(gather(X, first * d + column, steps) - origin[column], np.float32)
-        store(tile, column * LANES, values)
-        length = multiply_add(values, values, length)
+    for column in range(0, d, SPAN):
+        shift, corner, last = load_span(origin, column, d - column), first * d + column, min(SPAN, d - column) - 1
+        for lane in range(LANES):
+            ahead = corner + item(queue, at + LANES + lane) * d
+            prefetch(X, ahead)
+            prefetch(X, ahead + last)
+            values = load_span(X, corner + item(queue, at + lane) * d, d - column)
+            store(tile, column * LANES + lane * SPAN, convert(values - shift, np.float32))
+        transpose(tile, column * LANES)
+        for place in range(column, column + last + 1):
+            lanes = load(tile, place * LANES, LANES)
+            length = multiply_add(lanes, lanes, length)
+    return length
 
+
+@step
+def _two_nearest(length: Any, scratch: Scratch) -> tuple[Any, Any, Any]:
+    """For the rows in the tile: the two least squared distances as screened, and the centre of the first."""
+    origin, terms, tile, _ = scratch
+    d = origin.size
     best = second = repeat(np.inf, np.float32, LANES)
     label = repeat(0, np.int32, LANES)
     for group in range(0, terms.shape[0], 4):
-        a, b = length + terms[group, d], length + terms[group + 1, d]
-        c, e = length + terms[group + 2, d], length + terms[group + 3, d]
+        at_a, at_b, at_c, at_e = group * (d + 1), (group + 1) * (d + 1), (group + 2) * (d + 1), (group + 3) * (d + 1)
+        a, b = length + item(terms, at_a + d), length + item(terms, at_b + d)
+        c, e = length + item(terms, at_c + d), length + item(terms, at_e + d)
         for column in range(d):
             values = load(tile, column * LANES, LANES)
-            a = multiply_add(values, terms[group, column], a)
-            b = multiply_add(values, terms[group + 1, column], b)
-            c = multiply_add(values, terms[group + 2, column], c)
-            e = multiply_add(values, terms[group + 3, column], e)
+            a = multiply_add(values, item(terms, at_a + column), a)
+            b = multiply_add(values, item(terms, at_b + column), b)
+            c = multiply_add(values, item(terms, at_c + column), c)
+            e = multiply_add(values, item(terms, at_e + column), e)
         best, second, label = _keep_two(a, group, best, second, label)
         best, second, label = _keep_two(b, group + 1, best, second, label)
         best, second, label = _keep_two(c, group + 2, best, second, label)
         best, second, label = _keep_two(e, group + 3, best, second, label)
+    return best, second, label
 
-    # A squared distance is off by at most error * (|row| + |centre|)², and |centre| <= |row| + distance.
-    slack = length * (8 * error) + 1 / HUGE
-    second = where(second > HUGE, HUGE, second)
-    store(tile, 0, sqrt(second * (1 - 4 * error) - slack) - sqrt(best * (1 + 4 * error) + slack))
-    store(queue, BATCH + 2 * LANES, label)
+
+@step
+def _at_most(square: Any, length: Any, error: float) -> Any:
+    """A screened square is off by at most error * (|row| + |centre|)², and |centre| <= |row| + distance."""
+    return sqrt(square * (1 + 4 * error) + (length * (8 * error) + 1 / HUGE))
+
+
+@step
+def _at_least(square: Any, length: Any, error: float) -> Any:
+    return sqrt(where(square > HUGE, HUGE, square) * (1 - 4 * error) - (length * (8 * error) + 1 / HUGE))
 
 
 @step
@@ -263,8 +408,12 @@ def _transfer(X: np.ndarray, row: int, weight: float, totals: np.ndarray, old: i
         store(totals, new * width + column, load(totals, new * width + column, SPAN) + values)
         if old < k:
             store(totals, old * width + column, load(totals, old * width + column, SPAN) - values)
-    totals[new, width - 2] += weight
-    totals[new, width - 1] += weight > 0
+    _count(totals, (new + 1) * width - 2, weight, np.float64(weight > 0))
     if old < k:
-        totals[old, width - 2] -= weight
-        totals[old, width - 1] -= weight > 0
+        _count(totals, (old + 1) * width - 2, -weight, -np.float64(weight > 0))
+
+
+@step
+def _count(totals: np.ndarray, at: int, first: float, second: float) -> None:
+    put(totals, at, item(totals, at) + first)
+    put(totals, at + 1, item(totals, at + 1) + second)

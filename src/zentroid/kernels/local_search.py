@@ -1,40 +1,38 @@
-"""k-means on a table that fits the cache: greedy seeding, single-row moves (Hartigan) and centre swaps.
+"""k-means on a table that fits the cache: single-row moves (Hartigan) and centre swaps.
 
 Vectors screen a tile of rows against the groups that changed since it was last seen; each move that they propose is
 then confirmed and carried out in float64.
 """
 
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from zentroid.kernels.jit import kernel, step
+from zentroid.kernels.seeding import best_candidate
 from zentroid.kernels.simd import (
     LANES,
     SPAN,
     bits,
     convert,
-    gather,
+    item,
     load,
     lowest_bit,
     multiply_add,
     padded,
+    put,
     repeat,
     store,
     total,
     where,
 )
-from zentroid.kernels.tiles import aligned_zeros, squares_to
+from zentroid.kernels.tiles import Table, aligned_zeros, look_up, squares_to
 
 BOUNDLESS = 1e30  # the size of a group that no row can shift
 PATIENCE = 6.0  # a swap is given up once this many passes like the last would not make it pay
-INERTIA, WORK, SETTLED = range(3)
-
-
-class Table(NamedTuple):
-    rows: np.ndarray  # columns padded to a multiple of SPAN
-    tiles: np.ndarray
-    weights: np.ndarray  # padded to whole tiles with zeros
+INERTIA, PASSES = range(2)
+TRIAL, WORK, BEST, UNDER_WAY = range(4)
 
 
 class State(NamedTuple):
@@ -44,131 +42,159 @@ class State(NamedTuple):
     labels: np.ndarray  # k for a row that has no group yet
     own: np.ndarray  # per row: the squared distance from its centre
     rival: np.ndarray  # per row: at most the cost of joining another group
-    means: np.ndarray  # per group: the mean, then the size
-    shown: np.ndarray  # the same as the screening sees it
+    means: np.ndarray
+    sizes: np.ndarray
+    shown_means: np.ndarray  # as the screening sees them
+    shown_sizes: np.ndarray
+    odds: np.ndarray  # per group: how easily it is spared
     ages: np.ndarray  # per group: 2 if it changed in this pass, 1 if in the last
     lists: np.ndarray  # all groups, the changed groups, and a tile's choices
-    tally: np.ndarray  # INERTIA, WORK, SETTLED
+    tally: np.ndarray  # INERTIA, PASSES
 
     @classmethod
     def blank(cls, table: Table, k: int) -> "State":
-        n, width, real = len(table.weights), table.rows.shape[1] + SPAN, table.rows.dtype
-        parts = [(n, np.int32), (n, real), (n, real), (k * width, np.float64), ((k + 1) * width, real)]
-        parts += [(k, np.int32), (2 * k + LANES, np.int32), (3, np.float64)]
-        lengths = [padded(count * np.dtype(dtype).itemsize // 4, LANES) for count, dtype in parts]
-        memory, views, at = aligned_zeros(sum(lengths), np.int32), [], 0
-        for (count, dtype), length in zip(parts, lengths, strict=True):
-            views.append(memory[at : at + length].view(dtype)[:count])
-            at += length
-        views[3:5] = [view.reshape(-1, width) for view in views[3:5]]
-        return cls(memory, *views)
-
-    def begin(self, centers: np.ndarray) -> None:
-        """Forget everything; the next pass gives each row to the nearest of these centres."""
-        k, d = centers.shape
-        self.memory.fill(0)
-        self.labels.fill(k)
-        self.own.fill(np.inf)
-        self.means[:, :d] = self.shown[:k, :d] = centers
-        self.shown[:, -1] = BOUNDLESS
-        self.ages.fill(2)
-        self.lists[:k] = np.arange(k)
+        n, width, real = len(table.weights), table.rows.shape[1], table.rows.dtype
+        whole, double = np.dtype(np.int32), np.dtype(np.float64)
+        parts = [(n, whole), (n, real), (n, real), ((k, width), double), (k, double), ((k, width), real)]
+        parts += [(padded(k + 1, LANES), real), (k, double), (k, whole), (2 * k + LANES, whole), (2, double)]
+        lengths = [
+            padded((shape if isinstance(shape, int) else k * width) * dtype.itemsize, 4 * LANES)
+            for shape, dtype in parts
+        ]
+        memory = aligned_zeros(sum(lengths) // 4, whole)
+        places = accumulate(lengths, initial=0)
+        return cls(memory, *[np.ndarray(*part, memory, place) for part, place in zip(parts, places, strict=False)])
 
 
-@kernel(allocates=False)
-def seed(table: Table, draws: np.ndarray, first: int, last: int, closest: np.ndarray, chosen: np.ndarray) -> None:
-    """Greedy k-means++ for the centres first to last: of one candidate per draw, the one that helps most.
+class Trials(NamedTuple):
+    """What to try: first a descent from each set of centres, then a swap per row of draws."""
 
-    `closest` starts as ones and carries each row's squared distance from the centres so far.
-    """
-    rows, tiles, weights = table
-    for center in range(first, last):
-        mass, lowest = _mass(weights, closest), np.inf
-        for trial in range(draws.shape[1] if center else 1):
-            candidate, potential = _draw(weights, closest, draws[center, trial] * mass), repeat(0, rows.dtype, LANES)
-            for tile in range(tiles.shape[0]):
-                squares, before = squares_to(tiles, tile, rows, candidate), load(closest, tile * LANES, LANES)
-                potential = multiply_add(
-                    where(squares < before, squares, before), load(weights, tile * LANES, LANES), potential
-                )
-            if total(potential) < lowest:
-                lowest, chosen[center] = total(potential), candidate
-        for tile in range(tiles.shape[0]):
-            squares, before = squares_to(tiles, tile, rows, chosen[center]), load(closest, tile * LANES, LANES)
-            store(closest, tile * LANES, where(squares < before, squares, before) if center else squares)
+    centers: np.ndarray
+    draws: np.ndarray  # one for the group to take away, the others for rows to put it on
+    inertias: np.ndarray  # where the descents ended
+    saved: np.ndarray  # the memory of the best state
+    clock: np.ndarray  # the TRIAL, WORK done, the BEST inertia, whether a trial is UNDER_WAY
+    most_passes: int
 
 
 @kernel(allocates=False)
-def improve(table: Table, state: State, saved: np.ndarray, draws: np.ndarray, passes: int, budget: float) -> int:
-    """Without draws, move single rows for at most `passes` passes; returns the passes made.
+def improve(table: Table, state: State, trials: Trials, pause: float, budget: float) -> bool:
+    """Run trials, and leave the best in `state`. No swap begins once WORK has reached `budget`.
 
-    With them, try a swap per row of draws until WORK reaches `budget`; returns the swaps tried. A swap puts a centre
-    on a row drawn by squared distance, lets single rows move, and is undone unless the inertia has fallen.
+    Returns False, to be called again, when WORK reaches `pause`. In each trial single rows move until none gains. A
+    swap puts a centre on a row drawn by squared distance.
     """
-    tally, swapping, made = state.tally, draws.shape[0] > 0, 0
-    if swapping:
-        _copy(state.memory, saved)
-    for trial in range(max(draws.shape[0], 1)):
-        to_beat = tally[INERTIA] - 1e-9 * abs(tally[INERTIA]) if swapping else np.inf
-        if swapping:
-            _swap(table, state, draws[trial, 0], draws[trial, 1])
-        for made in range(1, passes + 1):
-            before, placing = tally[INERTIA], made == 1 and (swapping or tally[WORK] == 0)
-            tally[SETTLED] = not _pass(table, state, placing)
-            if tally[SETTLED] or (not placing and tally[INERTIA] - PATIENCE * (before - tally[INERTIA]) > to_beat):
-                break
-        if swapping:
-            work = tally[WORK]
+    centers, draws, inertias, saved, clock, most_passes = trials
+    tally, descents = state.tally, centers.shape[0]
+    while clock[WORK] < pause:
+        trial, placing = int(clock[TRIAL]), clock[UNDER_WAY] == 0
+        if placing:
+            if trial < descents:
+                _restart(state, centers, trial)
+            elif trial < descents + draws.shape[0] and clock[WORK] < budget:
+                _swap(table, state, draws, trial - descents)
+            else:
+                return True
+            tally[PASSES], clock[UNDER_WAY] = 0, 1
+        before, to_beat = tally[INERTIA], clock[BEST] - (0.0 if trial < descents else 1e-9 * abs(clock[BEST]))
+        moved = _pass(table, state, placing, clock)
+        tally[PASSES] += 1
+        hopeless = trial >= descents and not placing and tally[INERTIA] - PATIENCE * (before - tally[INERTIA]) > to_beat
+        if hopeless or not moved or tally[PASSES] >= most_passes:
+            if trial < descents:
+                inertias[trial] = tally[INERTIA]
             if tally[INERTIA] < to_beat:
+                clock[BEST] = tally[INERTIA]
+                _weigh_groups(table, state)
                 _copy(state.memory, saved)
             else:
                 _copy(saved, state.memory)
-            tally[WORK], made = work, trial + 1
-            if work >= budget:
-                break
-    return made
+            clock[TRIAL], clock[UNDER_WAY] = trial + 1, 0
+    return False
 
 
 @step
-def _swap(table: Table, state: State, group_draw: float, row_draw: float) -> None:
-    shown, width = state.shown, state.shown.shape[1]
-    group = int(group_draw * state.ages.size)
-    row = _draw(table.weights, state.own, row_draw * _mass(table.weights, state.own))
-    for column in range(0, width - SPAN, SPAN):
-        store(shown, group * width + column, load(table.rows, row * (width - SPAN) + column, SPAN))
-    shown[group, width - 1] = BOUNDLESS
-    state.ages[group] = 2
+def _restart(state: State, centers: np.ndarray, start: int) -> None:
+    """Forget everything; the next pass gives each row to the nearest of these centres."""
+    _, k, width = centers.shape
+    for at in range(0, state.labels.size, LANES):
+        store(state.labels, at, repeat(k, np.int32, LANES))
+        store(state.own, at, repeat(np.inf, state.own.dtype, LANES))
+    for at in range(0, k * width, SPAN):
+        values = load(centers, start * k * width + at, SPAN)
+        store(state.shown_means, at, values)
+        store(state.means, at, convert(values, np.float64))
+    for group in range(k):
+        put(state.sizes, group, 0)
+        put(state.shown_sizes, group, BOUNDLESS)
+        put(state.ages, group, 2)
+        put(state.lists, group, group)
+    put(state.shown_sizes, k, BOUNDLESS)
+    put(state.tally, INERTIA, 0)
 
 
 @step
-def _pass(table: Table, state: State, placing: bool) -> bool:
+def _weigh_groups(table: Table, state: State) -> None:
+    """Running odds for a swap: half of them even, and half for the groups whose rows lose least by leaving."""
+    odds, k = state.odds, state.odds.size
+    for group in range(k):
+        put(odds, group, 1e-40)
+    for row in range(table.rows.shape[0]):
+        group, loss = item(state.labels, row), item(state.rival, row) - item(state.own, row)
+        put(odds, group, item(odds, group) + item(table.weights, row) * abs(loss))
+    ease = running = 0.0
+    for group in range(k):
+        ease += 1 / (item(odds, group) * item(odds, group))
+    for group in range(k):
+        running += 0.5 / k + 0.5 / (item(odds, group) * item(odds, group) * ease)
+        put(odds, group, running)
+
+
+@step
+def _swap(table: Table, state: State, draws: np.ndarray, swap: int) -> None:
+    group, width, at = 0, table.rows.shape[1], swap * draws.shape[1]
+    while group + 1 < state.odds.size and item(state.odds, group) < item(draws, at):
+        group += 1
+    row = best_candidate(table, state.own, draws, at + 1, draws.shape[1] - 1)
+    for column in range(0, width, SPAN):
+        store(state.shown_means, group * width + column, load(table.rows, row * width + column, SPAN))
+    put(state.shown_sizes, group, BOUNDLESS)
+    put(state.ages, group, 2)
+
+
+@step
+def _pass(table: Table, state: State, placing: bool, clock: np.ndarray) -> bool:
     """Move every row that gains by it; False if none did.
 
     While `placing`, rows go to the nearest of the centres as shown, and those stand still until the pass is over.
     """
     rows, tiles, weights = table
-    _, labels, own, rival, means, shown, ages, lists, tally = state
-    k, width = means.shape
+    labels, own, rival, ages, lists = state.labels, state.own, state.rival, state.ages, state.lists
+    k = ages.size
     changed = compared = moves = 0
     for group in range(k):
-        ages[group] -= ages[group] > 0
-        lists[k + changed] = group
-        changed += ages[group]
+        put(ages, group, item(ages, group) >> 1)
+        put(lists, k + changed, group)
+        changed += item(ages, group)
     for tile in range(tiles.shape[0]):
         at = tile * LANES
         weight, label = load(weights, at, LANES), load(labels, at, LANES)
-        size = gather(shown, width - 1, label * width)
+        size = look_up(state.shown_sizes, label)
         leaving = where((size > weight) & (weight > 0), size / (size - weight), 0)
-        even = bits(weight != weights[at]) == 0
+        even = bits((weight != item(weights, at)) & (weight > 0)) == 0
         squares, cheapest, choice = load(own, at, LANES), load(rival, at, LANES), label
         first, last = (k, k + changed) if 2 * changed <= k else (0, k)
         while True:  # the changed groups, and only if that leaves a doubt, all
             if first == 0:
                 cheapest = repeat(np.inf, rows.dtype, LANES)
             for position in range(first, last):
-                group = lists[np.uintp(position)]
-                to_group, joined = squares_to(tiles, tile, shown, group), shown[np.uintp(group), np.uintp(width - 1)]
-                cost = to_group * (joined / (joined + weights[at])) if even else to_group * (joined / (weight + joined))
+                group = item(lists, position)
+                to_group, joined = squares_to(tiles, tile, state.shown_means, group), item(state.shown_sizes, group)
+                cost = (
+                    to_group * (joined / (joined + item(weights, at)))
+                    if even
+                    else to_group * (joined / (weight + joined))
+                )
                 other = label != group
                 cheaper = other & (cost < cheapest)
                 squares = where(other, squares, to_group)
@@ -184,40 +210,39 @@ def _pass(table: Table, state: State, placing: bool) -> bool:
         while movers:
             lane = lowest_bit(movers)
             movers &= movers - 1
-            old, new = labels[at + lane], lists[2 * k + lane]
-            if _move(rows, at + lane, np.float64(weights[at + lane]), old, new, means, tally, placing):
-                labels[at + lane] = new
+            old, new = item(labels, at + lane), item(lists, 2 * k + lane)
+            if _move(rows, at + lane, np.float64(item(weights, at + lane)), old, new, state, placing):
+                put(labels, at + lane, new)
                 moves += 1
                 for group in (old, new):
                     if group < k:
-                        if ages[group] == 0:
-                            lists[k + changed] = group
+                        if item(ages, group) == 0:
+                            put(lists, k + changed, group)
                             changed += 1
-                        ages[group] = 2
+                        put(ages, group, 2)
                         if not placing:
-                            _show(means, shown, group)
+                            _show(state, group)
     if placing:
         for position in range(k, k + changed):
-            _show(means, shown, lists[position])
-            ages[lists[position]] = 2
-    tally[WORK] += compared * (tiles.shape[1] + 4) + moves * (width + 16)
+            _show(state, item(lists, position))
+            put(ages, item(lists, position), 2)
+    clock[WORK] += compared * (tiles.shape[1] + 4) + moves * (rows.shape[1] + 24)
     return placing or moves > 0
 
 
 @step
-def _move(
-    rows: np.ndarray, row: int, weight: float, old: int, new: int, means: np.ndarray, tally: np.ndarray, forced: bool
-) -> bool:
+def _move(rows: np.ndarray, row: int, weight: float, old: int, new: int, state: State, forced: bool) -> bool:
     """Move a row if that lowers the inertia, or is forced. The change is exact: both means shift with the row."""
-    (k, width), d = means.shape, rows.shape[1]
+    means, sizes = state.means, state.sizes
+    k, d = means.shape
     source = old if old < k else new
     to_old = to_new = repeat(0, np.float64, SPAN)
     for column in range(0, d, SPAN):
         values = convert(load(rows, row * d + column, SPAN), np.float64)
-        from_old = values - load(means, source * width + column, SPAN)
-        from_new = values - load(means, new * width + column, SPAN)
+        from_old = values - load(means, source * d + column, SPAN)
+        from_new = values - load(means, new * d + column, SPAN)
         to_old, to_new = multiply_add(from_old, from_old, to_old), multiply_add(from_new, from_new, to_new)
-    old_size, new_size = means[source, width - 1], means[new, width - 1]
+    old_size, new_size = item(sizes, source), item(sizes, new)
     remains = old < k and old_size - weight > 1e-9 * old_size
     push, pull = weight / (old_size - weight) if remains else 0.0, weight / (new_size + weight)
     gain, cost = total(to_old) * old_size * push, total(to_new) * new_size * pull
@@ -225,49 +250,23 @@ def _move(
         return False
     for column in range(0, d, SPAN):
         values = convert(load(rows, row * d + column, SPAN), np.float64)
-        mean = load(means, source * width + column, SPAN)
-        store(means, source * width + column, multiply_add(mean - values, push, mean))
-        mean = load(means, new * width + column, SPAN)
-        store(means, new * width + column, multiply_add(values - mean, pull, mean))
-    means[source, width - 1] = old_size - weight if remains else 0.0
-    means[new, width - 1] = new_size + weight
-    tally[INERTIA] += cost - gain
+        if remains:
+            mean = load(means, source * d + column, SPAN)
+            store(means, source * d + column, multiply_add(mean - values, push, mean))
+        mean = load(means, new * d + column, SPAN)
+        store(means, new * d + column, multiply_add(values - mean, pull, mean))
+    put(sizes, source, old_size - weight if remains else 0.0)
+    put(sizes, new, new_size + weight)
+    put(state.tally, INERTIA, item(state.tally, INERTIA) + (cost - gain))
     return True
 
 
 @step
-def _show(means: np.ndarray, shown: np.ndarray, group: int) -> None:
-    width = means.shape[1]
-    for at in range(group * width, (group + 1) * width - SPAN, SPAN):
-        store(shown, at, convert(load(means, at, SPAN), shown.dtype))
-    shown[group, width - 1] = means[group, width - 1]
-
-
-@step
-def _mass(weights: np.ndarray, squares: np.ndarray) -> float:
-    mass = repeat(0, weights.dtype, LANES)
-    for at in range(0, weights.size, LANES):
-        mass = multiply_add(load(weights, at, LANES), load(squares, at, LANES), mass)
-    return np.float64(total(mass))
-
-
-@step
-def _draw(weights: np.ndarray, squares: np.ndarray, target: float) -> int:
-    """The row at which the running sum of weight times square passes the target."""
-    at = 0
-    while at + LANES < weights.size:
-        mass = total(load(weights, at, LANES) * load(squares, at, LANES))
-        if mass > target:
-            break
-        target -= mass
-        at += LANES
-    row = at
-    while row + 1 < at + LANES and weights[row + 1] > 0:
-        target -= weights[row] * squares[row]
-        if target < 0:
-            break
-        row += 1
-    return row
+def _show(state: State, group: int) -> None:
+    d = state.means.shape[1]
+    for at in range(group * d, (group + 1) * d, SPAN):
+        store(state.shown_means, at, convert(load(state.means, at, SPAN), state.shown_means.dtype))
+    put(state.shown_sizes, group, item(state.sizes, group))
 
 
 @step

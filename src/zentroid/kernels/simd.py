@@ -15,9 +15,9 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _FEATURES = numba.config.CPU_FEATURES
-_WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES)
+WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES)
 
-LANES = 32 if _WIDE else 16  # rows handled at once: two registers of float32
+LANES = 32 if WIDE else 16  # rows handled at once: two registers of float32
 SPAN = 8  # columns of one row handled at once
 
 _INT = ir.IntType(32)
@@ -61,15 +61,34 @@ class _Code:
     def shuffle(self, value: Any, order: list[int]) -> Any:
         return self.builder.shuffle_vector(value, value, ir.VectorType(_INT, len(order))(order))
 
-    def address(self, length: Any = None, offset: Any = None) -> Any:
+    def address(self, length: Any = None, further: Any = None) -> Any:
         """Of the array in the first argument at the offset in the second, checked when Numba checks bounds."""
         array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
-        offset = self.number(1, types.intp) if offset is None else offset
+        offset = self.builder.add(self.number(1, types.intp), further or cgutils.intp_t(0))
         if length is not None and self.context.enable_boundscheck:
             last = self.builder.add(offset, self.builder.sub(length, length.type(1)))
             for index in (offset, last):
                 cgutils.do_boundscheck(self.context, self.builder, index, array.nitems)
         return self.builder.gep(array.data, [offset])
+
+    def read(self, like: Vector, further: int = 0) -> Any:
+        kind = self.context.get_value_type(like)
+        address = self.address(cgutils.intp_t(like.lanes), cgutils.intp_t(further))
+        return self.builder.load(self.builder.bitcast(address, kind.as_pointer()), align=1, typ=kind)
+
+    def write(self, value: Any, further: Any = None) -> None:
+        address = self.address(cgutils.intp_t(value.type.count), further)
+        self.builder.store(value, self.builder.bitcast(address, value.type.as_pointer()), align=1)
+
+    def gather(self, steps: Any) -> Any:
+        builder, zeros, lanes = self.builder, self.zeros(self.result), self.result.lanes
+        for lane in range(lanes if self.context.enable_boundscheck else 0):
+            self.address(cgutils.intp_t(1), builder.sext(builder.extract_element(steps, _INT(lane)), cgutils.intp_t))
+        addresses = builder.gep(self.address(), [steps], source_etype=zeros.type.element)
+        addresses.type = ir.VectorType(addresses.type, lanes)  # llvmlite expects one address
+        every = ir.VectorType(cgutils.bool_t, lanes)([1] * lanes)
+        name = f"llvm.masked.gather.{_suffix(self.result)}.v{lanes}p0"
+        return self.call(name, zeros.type, addresses, _INT(1), every, zeros)
 
     def call(self, name: str, result: Any, *values: Any) -> Any:
         kind = ir.FunctionType(result, [value.type for value in values])
@@ -101,9 +120,19 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Code], Any]],
 @_operation(lambda array, offset, lanes: Vector(array.dtype, lanes.literal_value))
 def load(code: _Code) -> Any:
     """load(array, offset, lanes)"""
-    kind = code.context.get_value_type(code.result)
-    address = code.address(cgutils.intp_t(code.result.lanes))
-    return code.builder.load(code.builder.bitcast(address, kind.as_pointer()), align=1, typ=kind)
+    return code.read(code.result)
+
+
+@_operation(lambda array, offset: array.dtype)
+def item(code: _Code) -> Any:
+    """item(array, offset): one value, without the test for a negative index."""
+    return code.builder.load(code.address(cgutils.intp_t(1)))
+
+
+@_operation(lambda array, offset, value: types.none)
+def put(code: _Code) -> None:
+    """put(array, offset, value)"""
+    code.builder.store(code.number(2, code.types[0].dtype), code.address(cgutils.intp_t(1)))
 
 
 @_operation(lambda array, offset, count: Vector(array.dtype, SPAN))
@@ -121,32 +150,51 @@ def load_span(code: _Code) -> Any:
 @_operation(lambda array, offset, vector: types.none if vector.dtype == array.dtype else None)
 def store(code: _Code) -> None:
     """store(array, offset, vector)"""
-    address = code.address(cgutils.intp_t(code.types[2].lanes))
-    code.builder.store(code.values[2], code.builder.bitcast(address, code.values[2].type.as_pointer()), align=1)
+    code.write(code.values[2])
 
 
 @_operation(lambda array, offset, vector, mask: types.intp)
 def store_chosen(code: _Code) -> Any:
-    """store_chosen(array, offset, vector, mask): the chosen lanes side by side; returns their number."""
-    _, _, vector, mask = code.values
-    address = code.address(cgutils.intp_t(code.types[2].lanes))
-    code.call(f"llvm.masked.compressstore.{_suffix(code.types[2])}", ir.VoidType(), vector, address, mask)
-    word = code.builder.bitcast(mask, ir.IntType(mask.type.count))
-    return code.builder.zext(code.builder.ctpop(word), cgutils.intp_t)
+    """store_chosen(array, offset, vector, mask): the chosen lanes side by side, then any; returns their number."""
+    builder, count, size = code.builder, cgutils.intp_t(0), LANES // 2 if WIDE else 1
+    for first in range(0, LANES, size):
+        values, mask = (code.shuffle(value, list(range(first, first + size))) for value in code.values[2:])
+        if WIDE:
+            values = code.call("llvm.x86.avx512.mask.compress.v16i32", values.type, values, values, mask)
+        code.write(values, count)
+        count = builder.add(count, builder.zext(builder.ctpop(builder.bitcast(mask, ir.IntType(size))), count.type))
+    return count
+
+
+@_operation(lambda array, offset: types.none)
+def transpose(code: _Code) -> None:
+    """transpose(array, offset): turn LANES rows of SPAN values into SPAN rows of LANES values, in place."""
+    kind = Vector(code.types[0].dtype, LANES)
+    rows = [code.read(kind, row * LANES) for row in range(SPAN)]
+    halves = [ir.VectorType(_INT, LANES)(list(range(first, 2 * LANES, 2))) for first in (0, 1)]
+    for _ in range(SPAN.bit_length() - 1):
+        rows = [code.builder.shuffle_vector(*rows[at : at + 2], half) for half in halves for at in range(0, SPAN, 2)]
+    for row, vector in enumerate(rows):
+        code.write(vector, cgutils.intp_t(row * LANES))
+
+
+@_operation(lambda array, offset, steps: Vector(array.dtype, LANES))
+def pick(code: _Code) -> Any:
+    """pick(array, offset, steps): the values at offset + steps % LANES. Where WIDE, far faster than a gather."""
+    builder, table, steps = code.builder, code.read(code.result), code.values[2]
+    if WIDE and code.result.dtype == types.float32:
+        halves = list(range(LANES // 2)), list(range(LANES // 2, LANES))
+        low, high = (code.shuffle(table, half) for half in halves)
+        name = "llvm.x86.avx512.vpermi2var.ps.512"
+        picked = [code.call(name, low.type, low, code.shuffle(steps, half), high) for half in halves]
+        return builder.shuffle_vector(*picked, steps.type(list(range(LANES))))
+    return code.gather(builder.and_(steps, steps.type([LANES - 1] * LANES)))
 
 
 @_operation(lambda array, offset, steps: Vector(array.dtype, steps.lanes))
 def gather(code: _Code) -> Any:
     """gather(array, offset, steps): the values at offset + steps."""
-    builder, steps, zeros = code.builder, code.values[2], code.zeros(code.result)
-    for lane in range(code.result.lanes if code.context.enable_boundscheck else 0):
-        step = builder.sext(builder.extract_element(steps, _INT(lane)), cgutils.intp_t)
-        code.address(cgutils.intp_t(1), builder.add(code.number(1, types.intp), step))
-    addresses = builder.gep(code.address(), [steps], source_etype=zeros.type.element)
-    addresses.type = ir.VectorType(addresses.type, code.result.lanes)  # llvmlite expects one address
-    every = ir.VectorType(cgutils.bool_t, code.result.lanes)([1] * code.result.lanes)
-    name = f"llvm.masked.gather.{_suffix(code.result)}.v{code.result.lanes}p0"
-    return code.call(name, zeros.type, addresses, _INT(1), every, zeros)
+    return code.gather(code.values[2])
 
 
 @_operation(lambda array, offset: types.none)
@@ -243,6 +291,7 @@ _define_operator(operator.add, "fadd", "add")
 _define_operator(operator.sub, "fsub", "sub")
 _define_operator(operator.mul, "fmul", "mul")
 _define_operator(operator.truediv, "fdiv", "sdiv")
+_define_operator(operator.or_, "or_", "or_")
 _define_operator(operator.and_, "and_", "and_")
 for _function, _sign in {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ne: "!="}.items():
     _define_operator(_function, "fcmp_ordered", "icmp_signed", _sign)

@@ -1,12 +1,36 @@
 """Rows laid out so that one vector holds one column of LANES rows."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from zentroid.kernels.jit import kernel, step
-from zentroid.kernels.simd import LANES, lane_of, load, multiply_add, padded, repeat, sqrt
+from zentroid.kernels.simd import (
+    LANES,
+    SPAN,
+    WIDE,
+    convert,
+    gather,
+    item,
+    lane_of,
+    load,
+    load_span,
+    multiply_add,
+    padded,
+    pick,
+    put,
+    repeat,
+    sqrt,
+    store,
+    where,
+)
+
+
+class Table(NamedTuple):
+    rows: np.ndarray  # columns padded to a multiple of SPAN
+    tiles: np.ndarray
+    weights: np.ndarray  # padded to whole tiles with zeros
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> np.ndarray:
@@ -26,15 +50,70 @@ def as_tiles(X: np.ndarray) -> np.ndarray:
     return tiles
 
 
+@kernel(allocates=False)
+def pack(X: np.ndarray, order: np.ndarray, origin: np.ndarray, table: Table) -> float:
+    """Fill the table with these rows, less the origin and over their largest offset from it, which is returned."""
+    rows, tiles, _ = table
+    d, width, scale = X.shape[1], rows.shape[1], 0.0
+    largest = repeat(0, np.float64, SPAN)
+    for row in range(order.size):
+        for column in range(0, d, SPAN):
+            offset = _offset(X, item(order, row), column, origin)
+            largest = where(offset > largest, offset, where(0 - offset > largest, 0 - offset, largest))
+    for lane in range(SPAN):
+        scale = max(scale, lane_of(largest, lane))
+    scale = scale if scale > 1e-300 else 1.0
+    for row in range(order.size):
+        for column in range(0, d, SPAN):
+            store(
+                rows,
+                row * width + column,
+                convert(_offset(X, item(order, row), column, origin) * (1 / scale), rows.dtype),
+            )
+        for column in range(d):
+            put(tiles, (row // LANES * d + column) * LANES + row % LANES, item(rows, row * width + column))
+    return scale
+
+
+@step
+def _offset(X: np.ndarray, row: int, column: int, origin: np.ndarray) -> Any:
+    d = X.shape[1]
+    return convert(load_span(X, row * d + column, d - column), np.float64) - load_span(origin, column, d - column)
+
+
 @step
 def squares_to(tiles: np.ndarray, tile: int, points: np.ndarray, point: int) -> Any:
     """The squared distances from the rows of a tile to one point."""
     d = tiles.shape[1]
-    squares = repeat(0, tiles.dtype, LANES)
-    for column in range(d):
-        offset = load(tiles, (tile * d + column) * LANES, LANES) - points[np.uintp(point), column]
-        squares = multiply_add(offset, offset, squares)
-    return squares
+    at, point_at = tile * d * LANES, point * points.shape[1]
+    a = b = c = e = repeat(0, tiles.dtype, LANES)
+    for column in range(0, d - 3, 4):  # four sums, so that none waits for the last
+        a = _add_square(tiles, at, points, point_at, column, a)
+        b = _add_square(tiles, at, points, point_at, column + 1, b)
+        c = _add_square(tiles, at, points, point_at, column + 2, c)
+        e = _add_square(tiles, at, points, point_at, column + 3, e)
+    if d > 3:
+        a = (a + b) + (c + e)
+    for column in range(d & -4, d):
+        a = _add_square(tiles, at, points, point_at, column, a)
+    return a
+
+
+@step
+def _add_square(tiles: np.ndarray, at: int, points: np.ndarray, point_at: int, column: int, squares: Any) -> Any:
+    offset = load(tiles, at + column * LANES, LANES) - item(points, point_at + column)
+    return multiply_add(offset, offset, squares)
+
+
+@step
+def look_up(table: np.ndarray, places: Any) -> Any:
+    """A value per lane from a table that is padded to a multiple of LANES."""
+    if not WIDE:
+        return gather(table, 0, places)
+    found = pick(table, 0, places)
+    for at in range(LANES, table.size, LANES):
+        found = where(places < at, found, pick(table, at, places))
+    return found
 
 
 @kernel(allocates=False)

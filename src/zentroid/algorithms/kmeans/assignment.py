@@ -1,112 +1,68 @@
 """Blocks of rows, and what each works out on its own for a set of centres."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from zentroid.blocks.source import Blocks, MemoryBlocks
-from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.lloyd import Bounds, Scratch, assign, blank_totals, measure
-from zentroid.kernels.tiles import as_tiles, fill_distances
+from zentroid.kernels.lloyd import Bounds, Runners, Scratch, assign, blank_totals, label_once, measure, reprieve
+from zentroid.kernels.simd import padded
 
 Rows = tuple[np.ndarray, np.ndarray | None]  # values and weights
 
+NO_SQUARES = np.empty(0)
 _NO_WEIGHTS = readonly(np.empty(0))
-_NO_SQUARES = np.empty(0)
-
-
-def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's nearest centre, the first among equals, and its squared distance from it."""
-    centers = np.array(centers, np.float64, order="C")[None]
-    labels, squares = np.empty(len(X), np.int32), np.empty(len(X))
-
-    def fill(rows: slice) -> None:
-        block = Block.of((X[rows], None), centers.shape)
-        block.assign(centers)
-        block.measure(centers, squares[rows])
-        labels[rows] = block.labels(0)
-
-    map_threads(fill, cut(X, centers.shape[1]))
-    return labels, squares
-
-
-def classify(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
-    """The labels of `nearest` alone, for rows that have to be finite."""
-    centers = np.array(centers, np.float64, order="C")[None]
-    labels = np.empty(len(X), np.int32)
-
-    def fill(rows: slice) -> None:
-        block = Block.of((X[rows], None), centers.shape)
-        require_finite(block.assign(centers))
-        labels[rows] = block.labels(0)
-
-    map_threads(fill, cut(X, centers.shape[1]))
-    return labels
-
-
-def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
-    """From each row to each centre, in the rows' precision. Differences, unlike dot products, hold far from zero."""
-    result = np.empty((len(X), len(centers)), X.dtype)
-    points = readonly(centers, X.dtype)
-
-    def fill(rows: slice) -> None:
-        require_finite(X[rows])
-        fill_distances(as_tiles(X[rows]), points, result[rows])
-
-    at_once = max(2**16 // X.shape[1], 256)
-    map_threads(fill, [slice(first, first + at_once) for first in range(0, len(X), at_once)])
-    return result
-
-
-def inertia(blocks: Blocks[Rows], centers: np.ndarray) -> float:
-    """The weighted squared distances of all rows from their nearest centres."""
-    total = np.sum(blocks.map(partial(_inertia, np.array(centers, np.float64, order="C")[None])))
-    require_finite(total)
-    return float(total)
-
-
-def _inertia(centers: np.ndarray, rows: Rows) -> float:
-    return Block.of(rows, centers.shape).measure(centers)[..., -1].sum()
+_MANY_GROUPS = 64
 
 
 def in_blocks(X: np.ndarray, weights: np.ndarray | None, k: int) -> MemoryBlocks[Rows]:
-    return MemoryBlocks((X[part], None if weights is None else weights[part]) for part in cut(X, k))
+    return MemoryBlocks((X[part], None if weights is None else weights[part]) for part in cut(X, k, 2**24))
+
+
+def cut(X: np.ndarray, k: int, least_work: int) -> list[slice]:
+    """Blocks worth a thread's while. They depend on the shapes alone, and so do the sums made from them."""
+    n, d = X.shape
+    work_per_row = (d + 4) * (k + 16)
+    rows = max(min(2**26 // work_per_row, 2**17), 4096)
+    count = padded(-(-n // rows), 2) if n * work_per_row > least_work else 1
+    return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
+
+
+def label(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, squares: np.ndarray = NO_SQUARES) -> bool:
+    """Fill in each row's nearest centre, and its squared distance if asked. False if one is not finite."""
+    X = as_floats(X, centers.shape[1])
+    if not len(centers):
+        raise ValueError("There is no centre to be near to.")
+    return label_once(X, readonly(centers, np.float64), Scratch.around(middle(X), len(centers)), labels, squares)
 
 
 def mean_variance(blocks: Blocks[Rows]) -> float:
     """Of the columns, regardless of weights."""
     counts, means, squares = map(np.array, zip(*blocks.map(_moments), strict=True))
-    offsets = means - np.average(means, axis=0, weights=counts)
+    offsets = means - counts @ means / counts.sum()
     return float((squares.sum() + counts @ (offsets * offsets).sum(axis=1)) / (counts.sum() * means.shape[1]))
 
 
 def _moments(rows: Rows) -> tuple[int, np.ndarray, float]:
-    X = _as_floats(rows[0])
-    (n, d), origin = X.shape, middle(X).astype(np.float64)
-    totals = blank_totals(1, 1, d)
-    measure(X, _NO_WEIGHTS, origin.reshape(1, 1, d), np.zeros((1, n), np.int32), totals, _NO_SQUARES)
+    n, d = rows[0].shape
+    X, totals = as_floats(rows[0], d), blank_totals(1, 1, d)
+    origin = middle(X).astype(np.float64)
+    measure(X, _NO_WEIGHTS, origin.reshape(1, 1, d), np.zeros((1, n), np.int32), totals)
     require_finite(totals)
     offset = totals[0, 0, :d] / max(n, 1)
     return n, origin + offset, totals[0, 0, -1] - n * offset @ offset
 
 
-def _as_floats(X: np.ndarray) -> np.ndarray:
+def as_floats(X: np.ndarray, columns: int) -> np.ndarray:
+    """The gate to the kernels, which check no index."""
+    if X.ndim != 2 or X.shape[1] != columns:
+        raise ValueError(f"Rows of shape {X.shape} do not fit centres with {columns} columns.")
     return readonly(X, np.float32 if X.dtype == np.float32 else np.float64)
 
 
-def cut(X: np.ndarray, k: int) -> list[slice]:
-    """Blocks worth a thread's while. They depend on the shapes alone, and so do the sums made from them."""
-    n, d = X.shape
-    rows = max(min(2**25 // (d * (k + 16)), 2**17), 4096)
-    count = -(-n // rows)
-    count += count % 2 if count > 1 else 0
-    return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
-
-
-def require_finite(values: np.ndarray) -> None:
+def require_finite(values: np.ndarray | float) -> None:
     if not np.isfinite(values).all():
         raise InputError("The data holds NaN, infinity or numbers too large to square. Remove or rescale them.")
 
@@ -125,30 +81,32 @@ class Block(NamedTuple):
 
     X: np.ndarray
     weights: np.ndarray
-    origin: np.ndarray
     bounds: Bounds
+    scratch: Scratch
 
     @classmethod
     def of(cls, rows: Rows, shape: tuple[int, ...]) -> "Block":
         X, weights = rows
-        if X.ndim != 2 or X.shape[1] != shape[2]:
-            raise ValueError(f"Rows of shape {X.shape} do not fit centres with {shape[2]} columns.")
         if weights is not None and weights.shape != X.shape[:1]:
             raise ValueError(f"Weights of shape {weights.shape} do not fit {len(X)} rows.")
-        X = _as_floats(X)
+        X = as_floats(X, shape[2])
         weights = _NO_WEIGHTS if weights is None else readonly(weights, np.float64)
-        return cls(X, weights, middle(X), Bounds.blank(len(X), *shape))
+        return cls(X, weights, Bounds.blank(len(X), *shape), Scratch.around(middle(X), shape[1]))
 
     def assign(self, centers: np.ndarray) -> np.ndarray:
         """Relabel the rows, and return their totals."""
-        assign(self.X, self.weights, centers, self.bounds, Scratch.around(self.origin.copy(), centers.shape[1]))
+        for start in range(len(centers) if centers.shape[1] >= _MANY_GROUPS else 0):
+            if runners := _runners(centers[start], self.bounds.centers[start], self.bounds.travel[start]):
+                scratch = self.scratch._replace(terms=self.scratch.terms[: len(runners.centers)])
+                reprieve(self.X, self.bounds.labels[start], self.bounds.expiry[start], runners, scratch)
+        assign(self.X, self.weights, centers, self.bounds, self.scratch)
         return self.bounds.totals.copy()
 
-    def measure(self, centers: np.ndarray, squares: np.ndarray = _NO_SQUARES) -> np.ndarray:
+    def measure(self, centers: np.ndarray) -> np.ndarray:
         """Totals summed afresh: offsets from the centre, weight and sum of squares."""
         self.assign(centers)  # costs nothing unless the block was built again
         totals = blank_totals(*centers.shape)
-        measure(self.X, self.weights, centers, self.bounds.labels, totals, squares)
+        measure(self.X, self.weights, centers, self.bounds.labels, totals)
         return totals
 
     def labels(self, start: int) -> np.ndarray:
@@ -156,14 +114,30 @@ class Block(NamedTuple):
 
     def strays(self, centers: np.ndarray, count: int) -> list[Stray]:
         """The rows with weight that lie furthest from the nearest of one start's centres."""
-        labels, squares = nearest(self.X, centers)
+        labels, squares = np.empty(len(self.X), np.int32), np.empty(len(self.X))
+        label(self.X, centers, labels, squares)
         weights = self.weights if self.weights.size else np.broadcast_to(1.0, len(labels))
         squares[weights == 0] = 0
         furthest = np.argpartition(-squares, count)[:count] if count < len(squares) else range(len(squares))
         return [Stray(squares[i], self.X[i].astype(float), weights[i], labels[i]) for i in furthest if squares[i] > 0]
 
 
+def _runners(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> Runners | None:
+    """Among many centres, most soon stand still while a few go on, and those few would void every row's bound."""
+    k, offsets = len(centers), centers - previous
+    steps = np.sqrt(np.einsum("kd,kd->k", offsets, offsets))
+    order = np.argsort(-steps)
+    longest = steps[order[0]]
+    count = min(padded(int(np.count_nonzero(steps > longest / 16)), 4), k // 16 * 4)
+    if not 2 * steps[order[count]] < longest < np.inf:
+        return None
+    ahead, excess = travel.copy(), np.zeros_like(travel)
+    ahead[:k] += (steps + longest) * (1 - 1e-6)
+    excess[order[count:]] = (longest - steps[order[count]]) * (1 - 1e-6)
+    return Runners(centers[order[:count]], centers, ahead, excess)
+
+
 def middle(X: np.ndarray) -> np.ndarray:
     """The median of a few rows: a point among the data that wild rows do not drag away."""
-    few = np.sort(X[:: len(X) // 16 + 1], axis=0)
+    few = np.sort(X[:: (len(X) - 1) // 16 + 1 or 1], axis=0)
     return few[len(few) // 2].copy() if len(few) else np.zeros(X.shape[1], X.dtype)

@@ -5,17 +5,20 @@ Draws are positions in the whole table, so the sample does not depend on how the
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from zentroid.algorithms.kmeans.assignment import Block, Rows, require_finite
+from zentroid.algorithms.kmeans.assignment import Rows, require_finite
+from zentroid.algorithms.kmeans.prediction import nearest
 from zentroid.algorithms.kmeans.sample import Sample, seeding_draws
 from zentroid.blocks.source import Blocks
 
 
-def sample_size(k: int, d: int) -> int:
-    """The most rows that are searched as they are."""
-    return max(min(12_000, 2**20 // d), 2048, 32 * k)
+def sample_size(n: int, d: int, k: int) -> int:
+    """The most rows that are searched as they are. The search keeps three copies of them."""
+    affordable = max(2**20 // d, n // 4)
+    return max(min(12_000, 2**20 // d), min(32 * k, affordable), 2048, 4 * k)
 
 
 def representatives(blocks: Blocks[Rows], k: int, rng: np.random.Generator) -> Rows:
@@ -24,19 +27,19 @@ def representatives(blocks: Blocks[Rows], k: int, rng: np.random.Generator) -> R
     Rows far from a rough solution, and rows of its small groups, are drawn more often and weigh less.
     """
     counts, widths, masses = zip(*blocks.map(_extent), strict=True)
-    size = sample_size(k, widths[0])
+    size = sample_size(sum(counts), widths[0], k)
     if sum(counts) <= size:
         return _joined(blocks.map(_weighted))
     pilot = Sample.of(_draw(blocks, _by_weight, np.array(masses), size // 4, rng)[0], None)
-    centers = pilot.outward(pilot.seeds(seeding_draws(rng, 1, k)))
+    centers = pilot.outward(pilot.seeds(seeding_draws(rng, 1, k))[0])
+    del pilot
 
-    placed = blocks.derive(partial(Block.of, shape=centers.shape))
-    totals = np.concatenate(placed.map(partial(Block.measure, centers=centers)))
-    require_finite(totals)
-    sizes, squares = totals[..., -2], totals[..., -1].sum(axis=1)
+    placed = blocks.derive(partial(_Placed.of, centers))
+    sizes, squares = map(np.array, zip(*placed.map(_Placed.sums), strict=True))
+    require_finite(squares)
     per_square = sizes.sum() / (squares.sum() or np.inf)
     per_group = 1 + sizes.sum() / k / np.where(sizes.any(axis=0), sizes.sum(axis=0), np.inf)
-    choose = partial(_by_importance, centers, per_square, per_group)
+    choose = partial(_Placed.by_importance, per_square=per_square, per_group=per_group)
     return _draw(placed, choose, squares * per_square + sizes @ per_group, size, rng)
 
 
@@ -67,15 +70,28 @@ def _by_weight(rows: Rows, targets: np.ndarray) -> Rows:
     )
 
 
-def _by_importance(
-    centers: np.ndarray, per_square: float, per_group: np.ndarray, block: Block, targets: np.ndarray
-) -> Rows:
-    importance = np.empty(len(block.X))
-    block.measure(centers, importance)
-    importance *= per_square
-    importance += per_group.take(block.labels(0))
-    chosen = _reach(importance * block.weights if block.weights.size else importance, targets)
-    return block.X[chosen], 1 / importance[chosen]
+class _Placed(NamedTuple):
+    """A block's rows under the rough solution."""
+
+    X: np.ndarray
+    weights: np.ndarray | None
+    labels: np.ndarray
+    squares: np.ndarray
+    k: int
+
+    @classmethod
+    def of(cls, centers: np.ndarray, rows: Rows) -> "_Placed":
+        return cls(*rows, *nearest(rows[0], centers), len(centers))
+
+    def sums(self) -> tuple[np.ndarray, float]:
+        squares = self.squares if self.weights is None else self.squares * self.weights
+        return np.bincount(self.labels, self.weights, self.k), squares.sum()
+
+    def by_importance(self, targets: np.ndarray, per_square: float, per_group: np.ndarray) -> Rows:
+        importance = per_group.take(self.labels)
+        importance += self.squares * per_square
+        chosen = _reach(importance if self.weights is None else importance * self.weights, targets)
+        return self.X.take(chosen, axis=0), 1 / importance[chosen]
 
 
 def _reach(chances: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -95,5 +111,7 @@ def _weighted(rows: Rows) -> Rows:
 
 
 def _joined(parts: list) -> tuple[np.ndarray, np.ndarray]:
+    if len(parts) == 1:
+        return parts[0]
     X, weights = zip(*parts, strict=True)
     return np.concatenate(X), np.concatenate(weights)

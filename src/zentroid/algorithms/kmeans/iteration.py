@@ -10,6 +10,8 @@ from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks, requir
 from zentroid.algorithms.kmeans.records import MAX_ITER, Fit, Partition
 from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import stop_if_abandoned
+from zentroid.errors import InputError
+from zentroid.kernels.lloyd import Course, recenter
 
 Progress = Callable[[int], None]
 
@@ -18,18 +20,24 @@ _RECOUNTS = 4
 
 
 def lloyd(
-    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, tol: float = 0.0
+    X: np.ndarray,
+    centers: np.ndarray,
+    weights: np.ndarray | None = None,
+    max_iter: int = MAX_ITER,
+    tol: float = 0.0,
+    hasten: bool = False,
 ) -> Partition:
     """Iterate until no row moves, or the centres' squared steps add up to `tol` at most.
 
-    Given a stack of starts, return the best end.
+    Given a stack of starts, return the best end. With `hasten` a slow descent takes several times fewer iterations,
+    but need not end where plain Lloyd ends.
     """
     starts = np.array(centers, np.float64, order="C", ndmin=3)
     rows = in_blocks(X, weights, starts.shape[1])
 
     def best_of(batch: np.ndarray) -> Partition:
         blocks = rows.derive(partial(Block.of, shape=batch.shape))
-        start, fit = _Iteration(blocks, batch, X.dtype).run(max_iter, tol)
+        start, fit = _Iteration(blocks, batch, X.dtype, hasten).run(max_iter, tol)
         return Partition(**vars(fit), labels=np.concatenate(blocks.map(partial(Block.labels, start=start))))
 
     at_once = max(1, _LABELS_AT_ONCE // len(X))
@@ -43,6 +51,7 @@ def finish(
     max_iter: int = MAX_ITER,
     progress: Progress | None = None,
     tol: float = 0.0,
+    hasten: bool = False,
 ) -> Fit:
     """`lloyd` over blocks of (rows, weights or None), without gathering labels.
 
@@ -51,7 +60,7 @@ def finish(
     """
     starts = np.array(centers, np.float64, order="C", ndmin=3)
     tracked = blocks.derive(partial(Block.of, shape=starts.shape))
-    return _Iteration(tracked, starts, centers.dtype, progress).run(max_iter, tol)[1]
+    return _Iteration(tracked, starts, centers.dtype, hasten, progress).run(max_iter, tol)[1]
 
 
 def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
@@ -66,66 +75,75 @@ class _Iteration:
     """Several starts, advanced together."""
 
     def __init__(
-        self, blocks: Blocks[Block], centers: np.ndarray, dtype: DTypeLike, progress: Progress | None = None
+        self,
+        blocks: Blocks[Block],
+        centers: np.ndarray,
+        dtype: DTypeLike,
+        hasten: bool,
+        progress: Progress | None = None,
     ) -> None:
         require_finite(centers)
         self.blocks, self.progress = blocks, progress
         self.precision = np.float32 if dtype == np.float32 else np.float64
-        self.centers = self._rounded(centers)
-        self.means = self.centers  # from the running totals, and so off by `drift`
-        self.drift = np.zeros_like(centers)
-        self.iterations = np.zeros(len(centers), int)
-        self.steps = np.full(len(centers), np.inf)
+        self.centers, count = self._rounded(centers).copy(), len(centers)
+        steps, (iterations, streaks) = np.full(count, np.inf), np.zeros((2, count), np.int64)
+        self.course = Course(
+            self.centers,
+            centers.copy(),
+            np.zeros_like(centers),
+            steps,
+            iterations,
+            streaks,
+            dtype == np.float32,
+            hasten,
+        )
         self.refilled: set[tuple[int, bytes]] = set()
 
     def run(self, max_iter: int, tol: float) -> tuple[int, Fit]:
         """The best start and its end."""
+        steps, iterations = self.course.steps, self.course.iterations
         for recounts_left in reversed(range(_RECOUNTS)):
-            while (moving := (self.steps > tol) & (self.iterations < max_iter)).any():
-                self._advance(moving)
+            while self._advance(int(max_iter), float(tol)):
+                stop_if_abandoned()
+            require_finite(steps)
             totals = self._sum(Block.measure)
             require_finite(totals)
             if not (recounts_left and self._correct(totals)):
                 break
         best = int(totals[..., -1].sum(axis=1).argmin())
         sizes, withinss = totals[best, :, -2:].T.copy()
-        centers, converged = self.centers[best], bool(self.steps[best] <= tol)
-        return best, Fit(centers, withinss, sizes, _totss(centers, totals[best]), int(self.iterations[best]), converged)
+        centers, converged = self.centers[best], bool(steps[best] <= tol)
+        totss = _totss(centers, totals[best])
+        if totss < 1e-290 and 0 < np.abs(centers).max() < 1e-145:
+            raise InputError("The data holds numbers too small to square. Rescale them.")
+        return best, Fit(centers, withinss, sizes, totss, int(iterations[best]), converged)
 
-    def _advance(self, moving: np.ndarray) -> None:
-        stop_if_abandoned()
-        totals = self._sum(Block.assign)
-        d = self.centers.shape[2]
-        if totals[..., -1].all():
-            self.means = totals[..., :d] / totals[..., -2:-1]
-        else:
+    def _advance(self, max_iter: int, tol: float) -> int:
+        """One round; returns how many starts move on."""
+        totals, course = self._sum(Block.assign), self.course
+        if np.count_nonzero(totals[..., -1]) < totals[..., -1].size:
+            moving = (course.steps > tol) & (course.iterations < max_iter)
             for start in np.flatnonzero(moving & ~totals[..., -1].all(axis=1)):
                 self._refill(int(start), totals[start])
-            filled = totals[..., -1:] > 0
-            self.drift *= filled
-            self.means = np.divide(totals[..., :d], totals[..., -2:-1], out=self.centers.copy(), where=filled)
-        centers = np.where(moving[:, None, None], self._rounded(self.means - self.drift), self.centers)
-        steps = centers - self.centers
-        np.copyto(self.steps, np.einsum("skd,skd->s", steps, steps), where=moving)
-        require_finite(self.steps)
-        self.centers = centers
-        self.iterations += moving
+        moving_on = recenter(totals, course, max_iter, tol)
         if self.progress:
-            self.progress(int(self.iterations.max()))
+            self.progress(int(course.iterations.max()))
+        return moving_on
 
     def _refill(self, start: int, totals: np.ndarray) -> None:
         """Hand each empty group one of the rows that lie furthest from their centres."""
         require_finite(totals)
+        self.course.streaks[start] = 0
         empty = list(np.flatnonzero(totals[:, -1] == 0))
         found = self.blocks.map(partial(Block.strays, centers=self.centers[start], count=len(empty)))
         strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
         for group, (square, values, weight, label) in zip(empty, strays, strict=False):
             # The mean of identical rows can miss them by a rounding error, which no refill cures.
-            if square < 1e-18 * (values @ values):
+            if np.sqrt(square) < 1e-9 * np.abs(values).max():
                 if (start, values.tobytes()) in self.refilled:
                     continue
                 self.refilled.add((start, values.tobytes()))
-            totals[group] = 0
+            totals[group] = self.course.drift[start, group] = 0
             totals[group, : len(values)], totals[group, -2:] = weight * values, (weight, 1)
             totals[label] -= totals[group]
 
@@ -135,19 +153,18 @@ class _Iteration:
         offsets = totals[..., : self.centers.shape[2]] / np.where(sizes > 0, sizes, 1)
         true_means = self.centers + offsets
         wrong = (offsets * offsets * sizes > 1e-22 * withinss) & (self._rounded(true_means) != self.centers)
-        wrong &= (self.steps == 0)[:, None, None]
+        wrong &= (self.course.steps == 0)[:, None, None]
         if not wrong.any():
             return False
-        self.drift = np.where(wrong, self.means - true_means, self.drift)
-        self.centers = np.where(wrong, self._rounded(true_means), self.centers)
+        np.copyto(self.course.drift, self.course.means - true_means, where=wrong)
+        np.copyto(self.centers, self._rounded(true_means), where=wrong)
         again = wrong.any(axis=(1, 2))
-        self.steps[again] = np.inf
-        self.iterations -= again  # the last iteration is done over
+        self.course.steps[again] = np.inf
+        self.course.iterations[again] -= 1  # the last iteration is done over
         return True
 
     def _sum(self, method: Callable[..., np.ndarray]) -> np.ndarray:
         return reduce(np.add, self.blocks.map(partial(method, centers=self.centers)))
 
     def _rounded(self, centers: np.ndarray) -> np.ndarray:
-        """Centres of float32 rows are stored as float32, and the labels have to hold for the stored values."""
         return centers.astype(self.precision, copy=False).astype(np.float64, copy=False)

@@ -1,0 +1,57 @@
+"""Rows measured against centres that stand still."""
+
+from functools import partial
+
+import numpy as np
+
+from zentroid.algorithms.kmeans.assignment import Rows, as_floats, cut, label, require_finite
+from zentroid.blocks.source import Blocks
+from zentroid.blocks.threads import map_threads
+from zentroid.kernels.jit import readonly
+from zentroid.kernels.tiles import as_tiles, fill_distances
+
+_LEAST_WORK = 2**22
+
+
+def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre, the first among equals, and its squared distance from it.
+
+    A row with NaN, infinity or numbers too large to square gets some centre, and a distance that is not finite.
+    """
+    centers, labels, squares = np.asarray(centers), np.empty(len(X), np.int32), np.empty(len(X))
+    map_threads(lambda rows: label(X[rows], centers, labels[rows], squares[rows]), cut(X, len(centers), _LEAST_WORK))
+    return labels, squares
+
+
+def classify(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """The labels of `nearest` alone, for rows that have to be finite."""
+    labels = np.empty(len(X), np.int32)
+    if not all(map_threads(lambda rows: label(X[rows], centers, labels[rows]), cut(X, len(centers), _LEAST_WORK))):
+        require_finite(np.nan)
+    return labels
+
+
+def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """From each row to each centre, in the rows' precision. Differences, unlike dot products, hold far from zero."""
+    result, points = np.empty((len(X), len(centers)), X.dtype), readonly(centers, X.dtype)
+
+    def fill(rows: slice) -> None:
+        fill_distances(as_tiles(as_floats(X[rows], points.shape[1])), points, result[rows])
+        require_finite(result[rows, 0])
+
+    at_once = max(2**17 // max(X.shape[1], len(centers) // 4), 256)
+    map_threads(fill, [slice(first, first + at_once) for first in range(0, len(X), at_once)])
+    return result
+
+
+def inertia(blocks: Blocks[Rows], centers: np.ndarray) -> float:
+    """The weighted squared distances of all rows from their nearest centres."""
+    total = float(sum(blocks.map(partial(_inertia, centers))))
+    require_finite(total)
+    return total
+
+
+def _inertia(centers: np.ndarray, rows: Rows) -> float:
+    X, weights = rows
+    squares = nearest(X, centers)[1]
+    return squares.sum() if weights is None else np.einsum("n,n->", squares, weights)
