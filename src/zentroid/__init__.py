@@ -15,6 +15,7 @@ _HOMES = {
     "InputError": "errors",
     "KMeans": "estimators.kmeans",
     "Model": "api.saved",
+    "PENGUINS": "api.demo",
     "analyse": "api.analysis",
     "linkage": "estimators.linkage",
     "load": "api.saved",
