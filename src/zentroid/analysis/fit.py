@@ -20,7 +20,6 @@ from zentroid.model.prototypes import prototypes, reaches, veiled
 
 Progress = Callable[[str], None]
 
-MOST_GROUPS = 1000
 _ROWS_FOR_PROTOTYPES = 20_000
 
 
@@ -40,18 +39,11 @@ class Fit:
 
 def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
     rows = extent.rows
-    _require_enough_rows(rows.fitted_values, options)
+    _require_enough_rows(rows.fitted_values)
     space = space_for(extent, options)
     X, weights = space.fitted_rows(rows)
     request = Request(**{field.name: getattr(options, field.name) for field in fields(Request)})
     judgement = judge(X, weights, None if space.components else space.preparation.names, request, progress)
-    if judgement.k > MOST_GROUPS:
-        raise InputError(
-            "These options give {k} groups, and at most {most} can be described. "
-            "Raise --eps, --height or --min-cluster-size.",
-            k=judgement.k,
-            most=MOST_GROUPS,
-        )
     centers, iterations, converged = judgement.centers, judgement.iterations, True
     is_kmeans = judgement.method == "kmeans"
     if is_kmeans and not extent.is_whole:
@@ -73,25 +65,12 @@ def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
     return Fit(extent, space, judgement, model, labels, placement.distance, tally, totals, iterations, converged)
 
 
-def _require_enough_rows(values: np.ndarray, options: Options) -> None:
-    """`values` are sorted, so equal rows are neighbours."""
-    if len(values) and np.isnan(values).all(axis=0).any():
-        values = values[:0]
-    differs = np.zeros(max(len(values) - 1, 0), bool)
-    for column in values.T:
-        differs |= (column[1:] != column[:-1]) & ~np.isnan(column[1:]) & ~np.isnan(column[:-1])
-    distinct = min(len(values), 1 + int(differs.sum()))
-    if distinct < 2:
+def _require_enough_rows(values: np.ndarray) -> None:
+    lowest, highest = (extreme.reduce(values, initial=np.nan) for extreme in (np.fmin, np.fmax))
+    if np.isnan(lowest).any() or not (lowest < highest).any():
         raise InputError(
             "Fewer than two different rows are left to cluster once those with gaps and wild values are set aside. "
             "Exclude columns with many gaps, or use --missing fill or --outliers keep."
-        )
-    if options.k is not None and options.k > min(distinct, MOST_GROUPS):
-        raise InputError(
-            "-k {k} asks for too many groups: there are {distinct} distinct rows to fit. Choose at most {most}.",
-            k=options.k,
-            distinct=distinct,
-            most=min(distinct, MOST_GROUPS),
         )
 
 

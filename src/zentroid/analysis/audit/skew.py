@@ -5,6 +5,7 @@ import numpy as np
 from zentroid.analysis.distribution import Distribution
 
 _LOPSIDED = 3  # the upper tail is this many times as long as the lower: an exponential has 3.6, a normal 1
+_STILL_GROWING = 0.25  # a tail goes on past its 95th percentile (an exponential by 0.7), while a second group ends
 _STILL_LOPSIDED = 4  # what remains after logs when the "tail" is really a distant group
 
 
@@ -15,6 +16,8 @@ def is_skewed(column: Distribution) -> bool:
         return False
     (low, high), median = positive.inner_range(0.05), positive.quantile(0.5)
     if not low < median < high:
+        return False
+    if positive.quantile(0.99) - high < _STILL_GROWING * (high - median):
         return False
     before = (high - median) / (median - low)
     after = np.log(high / median) / np.log(median / low)

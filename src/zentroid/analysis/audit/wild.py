@@ -69,7 +69,8 @@ def fence_for(values: np.ndarray, frequencies: np.ndarray | None, features: tupl
     fence = _with_pockets(fence, values[beyond], frequencies[beyond], frequencies.sum())
     wildness = fence.wildness(values[beyond])
     wildest_first = np.argsort(-wildness, kind="stable")
-    too_many = np.cumsum(frequencies[beyond][wildest_first]) > max(_FEW * frequencies.sum(), 2)
+    allowed = max(_FEW * frequencies.sum(), min(frequencies.sum() / 10, 2))
+    too_many = np.cumsum(frequencies[beyond][wildest_first]) > allowed
     return replace(fence, tolerance=wildness[wildest_first][too_many].max(initial=1) * (1 + 1e-9))
 
 
