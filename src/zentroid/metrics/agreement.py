@@ -29,6 +29,12 @@ def best_pairing(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     favourites = table.argmax(axis=1)
     if len(set(favourites)) == len(favourites):  # the usual case, which spares importing the solver
         return np.arange(len(table)), favourites
+    if table.shape[0] > table.shape[1]:
+        columns, rows = best_pairing(table.T)
+        return rows, columns
+    # Where no two rows want the same column, nothing is left to solve, and the slow import is saved.
+    if table.size and len(set(favourites := table.argmax(axis=1))) == len(table):
+        return np.arange(len(table)), favourites
     from scipy.optimize import linear_sum_assignment
 
     return linear_sum_assignment(table, maximize=True)
