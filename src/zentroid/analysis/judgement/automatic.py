@@ -11,15 +11,17 @@ from zentroid.analysis.judgement.choice import segments
 from zentroid.analysis.judgement.natural import Natural
 from zentroid.analysis.judgement.partition import agreement, by_size, group_means, overlaps
 from zentroid.analysis.judgement.records import Request
+from zentroid.analysis.judgement.shaped import REFITS, shaped_labels
 from zentroid.analysis.judgement.solution import Solution
 from zentroid.analysis.judgement.survey import Survey
 from zentroid.analysis.judgement.sweep import Sweep, kmeans_steps, on_all_rows, span
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import cross_table
 
-_ALIKE = 0.75  # adjusted Rand index
+_ALIKE = 0.72  # adjusted Rand index
 _FOUND = 0.5  # Jaccard index
 _PURE = 0.98
+_LEEWAY = 4  # rows that k-means may place otherwise, per row on a border
 
 
 def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
@@ -37,9 +39,12 @@ def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
         solution = _kmeans(survey, sweep, request, k, reason)
         uneven = _evened_sizes(solution.labels[survey.cloud.rows], natural)
         return replace(solution, findings=(shape, *uneven, *solution.findings))
-    shaped, fit = natural.with_k(k), sweep.steps[k].fit
-    labels = by_size(shaped.assign(survey.placed(survey.X)), survey.weights)
-    return Solution(shaped.method, labels, reason, sweep, shaped.refit, (shape,), overruled=fit and fit.centers)
+    labels, fit = by_size(shaped_labels(survey, natural, k), survey.weights), sweep.steps[k].fit
+    if labels.max() + 1 != k:  # too few distinct rows within the natural groups
+        return _kmeans(survey, sweep, request, k, reason)
+    return Solution(
+        natural.method, labels, reason, sweep, REFITS[natural.method], (shape,), overruled=fit and fit.centers
+    )
 
 
 def kmeans_sweep(survey: Survey, natural: Natural, request: Request, *wanted: int) -> Sweep:
@@ -61,9 +66,9 @@ def _number(sweep: Sweep, natural: Natural, request: Request) -> tuple[int, str]
 def _suits(labels: np.ndarray, natural: Natural) -> bool:
     """Where groups touch their borders are a matter of opinion; where they lie clear of each other they are not."""
     table = cross_table(natural.labels, labels)
-    if natural.is_clear_cut:
-        return bool(table.max(axis=0).sum() >= _PURE * table.sum() and overlaps(table).max(axis=1).min() >= _FOUND)
-    return agreement(natural.labels, labels) >= _ALIKE and bool(overlaps(table).max(axis=1).min() >= _FOUND)
+    astray = 1 - table.max(axis=0).sum() / table.sum()
+    alike = agreement(natural.labels, labels) >= _ALIKE and overlaps(table).max(axis=1).min() >= _FOUND
+    return bool(alike and astray <= 1 - _PURE + _LEEWAY * natural.crossing)
 
 
 def _nested(labels: np.ndarray, natural: Natural) -> bool:

@@ -29,13 +29,14 @@ def explained(
     merits, elbows = _merits(rows), _elbows(rows)
     favourites = {
         "gaps": natural.blocs.max() + 1,
-        "mixture": natural.components,
+        "mixture": natural.bell_counts[0],
         "silhouette": max(rows[1:], key=lambda row: row.silhouette or 0, default=rows[0]).k,
         "elbow": max(elbows, key=lambda k: elbows[k], default=1),
         "starts": max((row.k for row in rows if 2 * (row.starts_at_best or 0) >= request.starts), default=1),
     }
     criteria = {name: int(value) for name, value in (favourites | more).items() if value > 1}
-    ranked = [natural.k, *natural.runners_up, *sorted(merits, key=lambda k: -merits[k])]
+    bells = natural.bell_counts[:2] if natural.bell_counts[0] <= natural.k + 1 and natural.k > 1 else ()
+    ranked = [natural.k, natural.blocs.max() + 1, *bells, *sorted(merits, key=lambda k: -merits[k])]
     allowed = [int(other) for other in dict.fromkeys(ranked) if other != k and 1 < other <= (request.k_max or other)]
     return Choice(reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
 

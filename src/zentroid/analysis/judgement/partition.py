@@ -48,3 +48,8 @@ def thinned(labels: np.ndarray, limit: int, rng: np.random.Generator) -> tuple[n
     ranks = np.arange(len(labels)) - (np.cumsum(sizes) - sizes)[slots[order]]
     kept = np.sort(order[ranks < quotas[slots[order]]])
     return kept, sizes[slots[kept]] / quotas[slots[kept]]
+
+
+def closed_up(labels: np.ndarray) -> np.ndarray:
+    """Numbered without holes, in the same order."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]

@@ -26,4 +26,5 @@ def valley(first: np.ndarray, second: np.ndarray, covariance: np.ndarray, freedo
     counts = np.searchsorted(ordered, _PLACES + _WIDTHS / 2) - np.searchsorted(ordered, _PLACES - _WIDTHS / 2)
     peaks = np.minimum(np.maximum.accumulate(counts, axis=1), np.maximum.accumulate(counts[:, ::-1], axis=1)[:, ::-1])
     scores = np.sqrt(2 * _SHALLOW * peaks + 0.75) - np.sqrt(2 * counts + 0.75)
-    return float(scores[:, (_PLACES > 0.1) & (_PLACES < 0.9)].max())
+    astray = np.maximum((places[0] > _PLACES[:, None]).mean(axis=1), (places[1] < _PLACES[:, None]).mean(axis=1))
+    return float(scores[:, astray <= astray.min() + 0.08].max())

@@ -26,7 +26,7 @@ def evidence(labels: np.ndarray, k: int, natural: Natural) -> tuple[Evidence, bo
     seen = np.isin(np.arange(k), groups)
     separated = len(set(sides[seen])) > 1
     apart = separated & seen & (np.bincount(sides)[sides] == 1)
-    score = natural.score if separated or natural.blocs.max() == 0 else 0.0
+    score = natural.score if separated or not natural.is_separated else 0.0
     return Evidence(score, natural.threshold, tuple(apart.tolist())), separated
 
 
@@ -42,5 +42,5 @@ def qualifications(found: Evidence, separated: bool, stability: np.ndarray, natu
         yield Finding("partly_separated", groups=np.flatnonzero(found.apart).tolist())
     if separated and (stability < DOUBTFUL).any():
         yield Finding("unstable_groups", groups=np.flatnonzero(stability < DOUBTFUL).tolist())
-    if not separated and natural.blocs.max() > 0:
+    if not separated and natural.is_separated:
         yield Finding("other_groups", k=int(natural.blocs.max()) + 1)

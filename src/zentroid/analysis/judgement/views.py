@@ -1,0 +1,48 @@
+"""The few directions in which groups are sought. Density cannot be told in many."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MOST_DIRECTIONS = 10
+_ROWS_PER_DIRECTION = 8
+_TELLING = 3
+
+
+@dataclass(frozen=True)
+class View:
+    origin: np.ndarray
+    axes: np.ndarray  # a column per direction
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.origin) @ self.axes
+
+
+def principal_view(X: np.ndarray) -> View:
+    """Groups that lie apart add variance, so they show in the leading principal components."""
+    origin = X.mean(axis=0)
+    centered = X - origin
+    if X.shape[1] > len(X):
+        _, singular, axes = np.linalg.svd(centered, full_matrices=False)
+        variances, axes = singular**2, axes.T
+    else:
+        variances, axes = (part[..., ::-1] for part in np.linalg.eigh(centered.T @ centered))
+    real = int((variances > 1e-9 * variances[0]).sum())
+    axes = axes[:, : max(1, min(real, MOST_DIRECTIONS, max(2, len(X) // _ROWS_PER_DIRECTION)))]
+    return View(origin, axes * np.sign(np.cos(np.arange(len(axes))) @ axes))
+
+
+def telling_columns(X: np.ndarray) -> View | None:
+    """The columns that come nearest to having two humps, which many irrelevant columns would drown.
+
+    Kurtosis minus squared skewness is 3 for a normal column, and 1 for one with two values.
+    """
+    origin = X.mean(axis=0)
+    z = (X - origin) / np.maximum(X.std(axis=0), 1e-12)
+    squares = z * z
+    flatness = 3 - (squares * squares).mean(axis=0) + (squares * z).mean(axis=0) ** 2
+    flatness[squares.max(axis=0) < 0.5] = 0  # a constant
+    chosen = [j for j in np.argsort(-flatness)[:_TELLING] if flatness[j] > max(0.6, 3 * np.sqrt(24 / len(X)))]
+    if X.shape[1] <= _TELLING or not chosen:
+        return None
+    return View(origin, (np.arange(X.shape[1])[:, None] == chosen).astype(float))
