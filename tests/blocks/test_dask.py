@@ -57,6 +57,13 @@ def test_blocks_are_shared_out_and_answer_in_order(client):
     assert len(set(blocks.map(lambda _: os.getpid())) - {os.getpid()}) == 2
 
 
+def test_a_round_over_resident_blocks_needs_no_task(client):
+    first = DaskBlocks(range(4)).derive(str)
+    for blocks in first, first.derive(str):
+        blocks.map(len)
+        assert blocks.map(lambda _: getattr(distributed.worker.thread_state, "key", None)) == [None] * 4
+
+
 def test_memory_disk_and_dask_end_alike(client, tmp_path):
     starts = X[:15].reshape(3, 5, 3).copy()
     starts[:, 0] = 1000  # an empty group, to be refilled

@@ -6,9 +6,11 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
+
+import numpy as np
 
 from zentroid.blocks.source import Block, MemoryBlocks, Outcome
 
@@ -29,37 +31,69 @@ class DiskBlocks(Generic[Block]):
         yield from MemoryBlocks(self._loaders).stream(lambda load: function(load()))
 
     def derive(self, function: Callable[[Block], Outcome]) -> "DiskBlocks[Outcome]":
-        folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        derived: DiskBlocks[Outcome] = DiskBlocks([], self._scratch)
-        remove = weakref.finalize(derived, shutil.rmtree, folder, ignore_errors=True)
+        folder = _Folder(self._scratch)
 
-        def spill(number: int) -> Callable[[], Outcome]:
-            return _spill(function(self._loaders[number]()), folder / str(number))
+        def spill(load: Callable[[], Block], number: int) -> _Spilled:
+            block, maps = load.opened() if isinstance(load, _Spilled) else (load(), {})
+            return _Spilled.of(function(block), _File(folder, str(number)), maps)
 
         try:
-            derived._loaders = MemoryBlocks(range(len(self))).map(spill)
+            return DiskBlocks(MemoryBlocks(self._loaders).map(spill, range(len(self))), self._scratch)
         except BaseException:
-            remove()
+            folder.remove()
             raise
-        return derived
 
 
-def _spill(block: Any, path: Path) -> Callable[[], Any]:
-    """Write the block's arrays, then the rest of it, and return its loader."""
-    arrays: list[pickle.PickleBuffer] = []
-    rest = pickle.dumps(block, protocol=5, buffer_callback=arrays.append)
-    places = []
-    with path.open("wb") as file:
-        for part in (*(array.raw() for array in arrays), rest):
-            file.write(bytes(-file.tell() % 64))
-            places.append(slice(file.tell(), file.tell() + len(part)))
-            file.write(part)
-    return partial(_load, path, places)
+class _Folder:
+    """Lasts as long as one of its files is referred to."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.path = Path(tempfile.mkdtemp(dir=scratch))
+        self.remove = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
-def _load(path: Path, places: list[slice]) -> Any:
-    """Arrays are views of the mapped file: only the pages touched are read, and changes in place last."""
-    with path.open("r+b") as file:
-        mapped = memoryview(mmap.mmap(file.fileno(), 0))
-    *arrays, rest = (mapped[place] for place in places)
-    return pickle.loads(rest, buffers=arrays)
+class _File(NamedTuple):
+    folder: _Folder
+    name: str
+
+    def mapped(self) -> memoryview:
+        with (self.folder.path / self.name).open("r+b") as stream:
+            return memoryview(mmap.mmap(stream.fileno(), 0))
+
+
+@dataclass(frozen=True)
+class _Spilled:
+    """Loads a block whose arrays are views of mapped files: only pages touched are read, and changes in place last."""
+
+    places: list[tuple[_File, slice]]  # of the arrays, then of the rest
+
+    @classmethod
+    def of(cls, block: Any, file: _File, maps: dict[_File, memoryview]) -> "_Spilled":
+        """Write the block, but for those of its arrays that already lie in one of the `maps`."""
+        arrays: list[pickle.PickleBuffer] = []
+        rest = pickle.dumps(block, protocol=5, buffer_callback=arrays.append)
+        places = []
+        with (file.folder.path / file.name).open("wb") as stream:
+            for part in (*(array.raw() for array in arrays), memoryview(rest)):
+                if not (place := _place_within(maps, part)):
+                    stream.write(bytes(-stream.tell() % 64))
+                    place = file, slice(stream.tell(), stream.tell() + len(part))
+                    stream.write(part)
+                places.append(place)
+        return cls(places)
+
+    def __call__(self) -> Any:
+        return self.opened()[0]
+
+    def opened(self) -> tuple[Any, dict[_File, memoryview]]:
+        maps = {file: file.mapped() for file in {file for file, _ in self.places}}
+        *arrays, rest = (maps[file][place] for file, place in self.places)
+        return pickle.loads(rest, buffers=arrays), maps
+
+
+def _place_within(maps: dict[_File, memoryview], part: memoryview) -> tuple[_File, slice] | None:
+    for file, whole in maps.items():
+        first = np.asarray(part).ctypes.data - np.asarray(whole).ctypes.data
+        if 0 <= first < len(whole):
+            return file, slice(first, first + len(part))
+    return None

@@ -51,7 +51,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     Attributes
     ----------
     cluster_centers_, labels_, inertia_, n_iter_, n_features_in_, feature_names_in_
-        As in scikit-learn. For Dask input `labels_` is a lazy Dask array.
+        As in scikit-learn. For Dask input `labels_` is a lazy Dask array, which pickling leaves out.
     withinss_, betweenss_, totss_, sizes_
         As in R. With `sample_weight`, sizes are summed weights.
     converged_ : bool
@@ -132,6 +132,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             else in_blocks(X, row_weights(sample_weight, X), len(centers))
         )
         return -inertia(blocks, centers)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if not is_lazy(value)}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")

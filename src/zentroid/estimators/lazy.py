@@ -33,12 +33,12 @@ def lazy_blocks(X: Any, sample_weight: Any) -> tuple[Blocks[Rows], int]:
     """The chunks of `lazy_rows` with their weights, kept on the workers, and the number of rows."""
     from dask import delayed
 
+    X = X.map_blocks(np.ascontiguousarray, meta=X._meta).persist()
     chunks = X.to_delayed().ravel()
     weights = [sample_weight] * len(chunks)
     if sample_weight is not None and not np.isscalar(sample_weight):
         weights = _cut_like(X, sample_weight).to_delayed().ravel()
-    pairs = [delayed(_checked)(chunk, weight) for chunk, weight in zip(chunks, weights, strict=True)]
-    blocks = DaskBlocks(pairs).derive(tuple)
+    blocks = DaskBlocks(delayed(tuple)(list(pair)) for pair in zip(chunks, weights, strict=True)).derive(_checked)
     count, weight = np.sum(blocks.map(_extent), axis=0)
     require_some_weight(weight if count else 1)
     return blocks, int(count)
@@ -65,8 +65,9 @@ def _cut_like(X: Any, sample_weight: Any) -> Any:
     return weights.rechunk(X.chunks[:1])
 
 
-def _checked(X: np.ndarray, weights: Any) -> Rows:
-    return np.ascontiguousarray(X), None if weights is None else block_weights(weights, len(X))
+def _checked(pair: tuple[np.ndarray, Any]) -> Rows:
+    X, weights = pair
+    return X, None if weights is None else block_weights(weights, len(X))
 
 
 def _extent(rows: Rows) -> tuple[int, float]:
