@@ -1,1 +1,20 @@
-"""Files in and out."""
+"""Tables in and out: files as people save them, frames and arrays, whole or in parts."""
+
+from zentroid.table.frames import from_pandas, table_of_parts
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.columns import Stray
+from zentroid.table.sources import open_table, read_table
+from zentroid.table.table import FramePart, Part, Table, Writer
+
+__all__ = [
+    "FramePart",
+    "Part",
+    "ReadOptions",
+    "Stray",
+    "Table",
+    "Writer",
+    "from_pandas",
+    "open_table",
+    "read_table",
+    "table_of_parts",
+]

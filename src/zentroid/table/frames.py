@@ -1,0 +1,118 @@
+"""Tables that are in memory already: Polars and pandas frames, and arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from zentroid.errors import InputError
+from zentroid.table.limits import Budget, require_few_columns
+from zentroid.table.rules.header import unique_names
+from zentroid.table.table import FramePart, Part, Table
+from zentroid.table.writing.csv import CsvWriter, fits_csv
+from zentroid.table.writing.parquet import ParquetWriter
+
+
+def table_of_parts(parts: Sequence[Part], rows: int, columns: Sequence[str]) -> Table:
+    return Table(list(parts), rows, list(columns), ParquetWriter())
+
+
+def table_of_frame(frame: pl.DataFrame, budget: Budget) -> Table:
+    require_few_columns(frame.width)
+    size = frame.estimated_size()
+    if budget.is_one_part(frame.height, size) or frame.is_empty():
+        return Table(
+            [FramePart(frame)], frame.height, frame.columns, CsvWriter() if fits_csv(frame) else ParquetWriter()
+        )
+    slices = frame.iter_slices(budget.part_rows(size / frame.height))
+    return table_of_parts([FramePart(rows) for rows in slices], frame.height, frame.columns)
+
+
+def as_frame(source: Any) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame):
+        return source
+    if isinstance(source, pl.LazyFrame):
+        return source.collect()
+    if isinstance(source, pl.Series):
+        return source.to_frame(source.name or "column_1")
+    if hasattr(source, "iloc"):
+        return from_pandas(source if source.ndim == 2 else source.to_frame())
+    try:
+        if isinstance(source, dict) or hasattr(source, "__arrow_c_stream__"):
+            return pl.DataFrame(source, strict=False)
+        return _from_array(source)
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        raise InputError(
+            "This {kind} is not a table. Give a path, a Polars or pandas frame, or a 2-D array of numbers.",
+            kind=type(source).__name__,
+        ) from None
+
+
+def from_pandas(frame: Any) -> pl.DataFrame:
+    """Without pyarrow. An index that names the rows becomes the first columns."""
+    require_few_columns(frame.shape[1])
+    index = frame.index
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    levels = [
+        lv for lv in levels if lv.name not in frame.columns and (lv.name is not None or lv.dtype.kind not in "iu")
+    ]
+    labels = ["index" if level.name is None else level.name for level in levels] + list(frame.columns)
+    names = unique_names([" ".join(map(str, x)).strip() if isinstance(x, tuple) else str(x) for x in labels])
+    columns = [*(level.to_series() for level in levels), *(column for _, column in frame.items())]
+    return pl.DataFrame({name: _from_pandas_column(column) for name, column in zip(names, columns, strict=True)})
+
+
+def _from_pandas_column(column: Any) -> pl.Series:
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
+        return _from_numpy(column.to_numpy())
+    if zone := getattr(dtype, "tz", None):
+        moments = _from_numpy(column.dt.tz_convert(None).to_numpy()).dt.replace_time_zone("UTC")
+        return moments.dt.convert_time_zone(getattr(zone, "key", "UTC"))
+    if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
+        values = _from_numpy(column.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
+        return values.set(pl.Series(column.isna().to_numpy()), None)
+    cells = column.astype(object).to_numpy(na_value=None, copy=True).tolist()
+    if dtype.name == "category":  # numbered categories are no measurements
+        return _as_text(cells)
+    return _from_objects(cells)
+
+
+def _from_array(source: Any) -> pl.DataFrame:
+    array = source.astype(float).filled(np.nan) if isinstance(source, np.ma.MaskedArray) else np.asarray(source)
+    if array.dtype.names:
+        return pl.DataFrame(array)
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufO":
+        raise TypeError
+    columns = array.T if array.ndim == 2 else array[None]
+    require_few_columns(len(columns))
+    return pl.DataFrame({f"column_{number}": _from_numpy(column) for number, column in enumerate(columns, 1)})
+
+
+def _from_numpy(values: np.ndarray) -> pl.Series:
+    kind, size = values.dtype.kind, values.dtype.itemsize
+    if kind == "O":
+        return _from_objects(values.tolist())
+    if kind == "f" and size not in (4, 8):
+        values = values.astype(float)
+    if kind in "mM" and np.datetime_data(values.dtype)[0] == "s":
+        values = values.astype(f"{kind}8[ms]")
+    return pl.Series(values.astype(values.dtype.newbyteorder("="), copy=False), nan_to_null=True)
+
+
+def _from_objects(cells: list[Any]) -> pl.Series:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {str}:
+        return pl.Series(cells, dtype=pl.String)
+    try:
+        if len(kinds) > 1 and all(hasattr(kind, "__float__") for kind in kinds):
+            return _from_numpy(np.array(cells, float))
+        column = pl.Series(cells)
+    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+        return _as_text(cells)
+    return _as_text(cells) if column.dtype == pl.Object else column
+
+
+def _as_text(cells: list[Any]) -> pl.Series:
+    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)

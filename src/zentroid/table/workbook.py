@@ -1,0 +1,139 @@
+"""A workbook's sheet as a table. Its native numbers and dates are never reinterpreted."""
+
+import datetime
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from zentroid.errors import InputError
+from zentroid.findings import Finding
+from zentroid.table.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS, require_modest_unpacking
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.census import LINE
+from zentroid.table.rules.grid import Survey
+from zentroid.table.rules.header import Row, find_header
+from zentroid.table.rules.spelling import NATIVE, shape_of
+from zentroid.table.table import FramePart, Table
+from zentroid.table.writing.workbook import WorkbookWriter
+
+_HEAD_ROWS = 200
+_TABLE_ROWS = 20  # with numbers, that make a sheet more than a cover or a summary
+
+
+@dataclass(frozen=True)
+class SheetPart(FramePart):
+    columns: list[Sequence[Any]]  # of the frame, with the cells as they were
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Table:
+    cells, first_line, findings = _load(path, options.sheet)
+    head = cells[: _HEAD_ROWS + (options.header_row or 0)]
+    rows = [Row(first_line + i, [_as_text(cell) or "" for cell in row]) for i, row in enumerate(head)]
+    header = find_header(rows, options.header_row, options.na)
+    columns = list(zip(*cells[header.start :], strict=True)) or [()] * len(header.cells)
+    survey = Survey(header, options)
+    lines = pl.int_range(first_line + header.start, first_line + len(cells), eager=True)
+    survey.add(pl.DataFrame({str(j): _series(column) for j, column in enumerate(columns)} | {LINE: lines}), True)
+    reading = survey.conclude()
+    data = reading.stretches[0].data()
+    kept = (data[LINE] - first_line - header.start).to_list()
+    originals: list[Sequence[Any]] = [columns[int(key)] for key in reading.layout.names]
+    if len(kept) < len(columns[0]):
+        originals = [[column[i] for i in kept] for column in originals]
+    part = SheetPart(reading.layout.frame(data), originals)
+    return Table([part], data.height, part.frame.columns, WorkbookWriter(), findings + reading.findings, reading.strays)
+
+
+def _load(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], int, list[Finding]]:
+    """The sheet's cells, and the number of their first row."""
+    import python_calamine as calamine
+
+    _require_modest_size(path)
+    try:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            about = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+            visible = [each.name for each in about if each.visible == calamine.SheetVisibleEnum.Visible]
+            if wanted is None:
+                sheet = _data_sheet(book, visible or book.sheet_names)
+            else:
+                sheet = book.get_sheet_by_name(
+                    _sheet_name([each.name for each in about], str(wanted)), load_merged_cells=False
+                )
+            if sheet.height * sheet.width > MOST_WORKBOOK_CELLS:
+                raise _too_large()
+            cells = sheet.to_python(preserve_errors=True, empty_as_none=True)
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # a panic in the library is no Exception
+        raise InputError(
+            "The workbook cannot be read ({reason}). Remove any password, and save it again as xlsx or CSV.",
+            reason=str(error)[:200],
+        ) from None
+    others = [name for name in visible if name != sheet.name]
+    findings = [Finding("sheet", sheet=sheet.name, others=others)] if others and wanted is None else []
+    return cells, 1 + (sheet.start or (0, 0))[0], findings
+
+
+def _require_modest_size(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        require_modest_unpacking(path.stat().st_size, unpacked)
+        if unpacked > MOST_WORKBOOK_BYTES:
+            raise _too_large()
+
+
+def _too_large() -> InputError:
+    return InputError("The workbook exceeds the limit of 100 million cells or 2 GB unpacked. Save the sheet as CSV.")
+
+
+def _sheet_name(names: list[str], wanted: str) -> str:
+    spellings = {str(number): name for number, name in enumerate(names, 1)}
+    spellings |= {name.strip().casefold(): name for name in names}
+    if (name := spellings.get(wanted.strip().casefold())) is None:
+        raise InputError(
+            "The workbook has no sheet {sheet}. Its sheets are: {sheets}.", sheet=wanted, sheets=", ".join(names)
+        )
+    return name
+
+
+def _data_sheet(book: Any, names: list[str]) -> Any:
+    """The first sheet with a sizeable table of numbers, or else the one with most numbers."""
+    best, most = None, -1
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if len(names) == 1:
+            return sheet
+        head = sheet.to_python(nrows=_HEAD_ROWS, empty_as_none=True)
+        counts = [sum(shape_of(_as_text(cell) or "") is not None for cell in row) for row in head]
+        if sum(count > 1 for count in counts) >= _TABLE_ROWS:
+            return sheet
+        if sum(counts) > most:
+            best, most = sheet, sum(counts)
+    return best
+
+
+def _series(cells: Sequence[Any]) -> pl.Series:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds and kinds <= {int, float}:
+        numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
+        whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
+        return numbers.cast(pl.Int64) if whole else numbers
+    if kinds == {datetime.date, datetime.datetime}:
+        midnight = datetime.time()
+        return pl.Series([datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in cells])
+    if len(kinds) == 1 and kinds <= {bool, datetime.date, datetime.datetime, datetime.time, datetime.timedelta}:
+        return pl.Series(cells)
+    return pl.Series([_as_text(cell) for cell in cells], dtype=pl.String)
+
+
+def _as_text(cell: Any) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell if cell and not cell.isspace() else None
+    if type(cell) in (int, float):
+        return NATIVE + repr(int(cell) if abs(cell) < 2**53 and cell == int(cell) else cell)
+    return str(getattr(cell, "value", cell))  # an error such as #N/A has a value

@@ -1,0 +1,1 @@
+"""The rows, given back in the format that they came in."""

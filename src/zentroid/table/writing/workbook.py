@@ -1,0 +1,93 @@
+"""Rows as a workbook, with a second sheet for the groups. Text is stored as text, so none of it runs."""
+
+import datetime
+import math
+import pickle
+from collections.abc import Iterable, Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from zentroid.errors import InputError
+from zentroid.table.writing.csv import CsvWriter
+
+_MOST_COLUMNS = 16_384
+_TIME_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+class WorkbookWriter:
+    suffix = ".xlsx"
+
+    def write_piece(
+        self,
+        folder: Path,
+        number: int,
+        part: Any,
+        added: pl.DataFrame,
+        renamed: Mapping[str, str],
+        frame: pl.DataFrame | None = None,
+    ) -> Path:
+        names = [renamed.get(name, name) for name in part.frame.columns] + added.columns
+        if len(names) > _MOST_COLUMNS:
+            raise InputError("The sheet has no room for more columns. Save it as CSV, and give that file.")
+        piece = folder / f"piece-{number}"
+        cells = [[getattr(cell, "value", cell) for cell in column] for column in part.columns]
+        piece.write_bytes(pickle.dumps((names, cells + _cells(added))))
+        return piece
+
+    def join(self, pieces: Sequence[Path], target: Path, groups: pl.DataFrame | None = None) -> None:
+        import xlsxwriter
+
+        (piece,) = pieces  # a sheet is always one part
+        packed = BytesIO()
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": piece.parent, "use_zip64": True})
+        try:
+            _add_sheet(book, "rows", *pickle.loads(piece.read_bytes()))
+            if groups is not None:
+                _add_sheet(book, "groups", groups.columns, _cells(groups))
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        target.write_bytes(packed.getbuffer())
+        piece.unlink()
+
+    def write_small(self, frame: pl.DataFrame, target: Path) -> None:
+        CsvWriter().write_small(frame, target)
+
+
+def _cells(frame: pl.DataFrame) -> list[list[Any]]:
+    # By way of text, 0.973 in single precision does not become 0.9729999899864197.
+    exact = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+    return [column.to_list() for column in exact]
+
+
+def _add_sheet(book: Any, title: str, names: Sequence[str], columns: Sequence[Sequence[Any]]) -> None:
+    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
+    times = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
+    for j, (name, column) in enumerate(zip(names, columns, strict=True)):
+        sheet.set_column(j, j, _width([name, *column[:100]]))
+        sheet.write_string(0, j, name, bold)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
+    for i, row in enumerate(zip(*columns, strict=True), 1):
+        for j, cell in enumerate(row):
+            kind = type(cell)
+            if kind is int or (kind is float and math.isfinite(cell)):
+                sheet.write_number(i, j, cell)
+            elif kind is bool:
+                sheet.write_boolean(i, j, cell)
+            elif kind in times:
+                sheet.write_datetime(i, j, cell, times[kind])
+            elif cell is not None:
+                sheet.write_string(i, j, str(cell))
+
+
+def _width(cells: Iterable[Any]) -> int:
+    return 3 + min(max(10 if type(cell) is float else len(str(cell)) for cell in cells), 40)
