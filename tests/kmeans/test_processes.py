@@ -13,7 +13,7 @@ import pytest
 from kmeans import naive
 
 from zentroid import KMeans
-from zentroid.algorithms.kmeans import optimum
+from zentroid.algorithms.kmeans import trials
 
 X = naive.blobs(270_000, 3, 5)
 
@@ -53,8 +53,8 @@ def test_calls_from_a_forked_child():
 
 def test_ctrl_c_stops_every_thread_at_its_next_pause(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr(optimum, "WORK_PER_CALL", 1)
-    improve, helping, over, late_calls = optimum.improve, threading.Event(), threading.Event(), []
+    monkeypatch.setattr(trials, "WORK_PER_CALL", 1)
+    improve, helping, over, late_calls = trials.improve, threading.Event(), threading.Event(), []
 
     def interrupted(*arguments):
         if threading.current_thread() is threading.main_thread():
@@ -64,11 +64,11 @@ def test_ctrl_c_stops_every_thread_at_its_next_pause(monkeypatch):
         late_calls.append(over.wait(0.2))
         return improve(*arguments)
 
-    monkeypatch.setattr(optimum, "improve", interrupted)
+    monkeypatch.setattr(trials, "improve", interrupted)
     with pytest.raises(KeyboardInterrupt):
         KMeans(20, n_init=100).fit(X[:5000])
     over.set()
-    monkeypatch.setattr(optimum, "improve", improve)
+    monkeypatch.setattr(trials, "improve", improve)
     assert KMeans(2).fit(X[:5000]).converged_
     assert 1 <= len(late_calls) <= 2
 

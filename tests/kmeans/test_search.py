@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from kmeans import naive
 from sklearn import cluster, datasets
 
-from zentroid.algorithms.kmeans import finish, lloyd, optimum, refine, sample, search
+from zentroid.algorithms.kmeans import finish, lloyd, refine, sample, search, trials
 from zentroid.algorithms.kmeans.assignment import in_blocks
 from zentroid.algorithms.kmeans.coreset import representatives
 
@@ -50,7 +50,7 @@ def test_the_order_of_the_rows_does_not_matter():
 def test_pauses_for_ctrl_c_change_nothing(monkeypatch):
     X = naive.blobs(900, 5, 4)
     expected = search(X, 12, starts=4, seed=0)
-    for module in (optimum, sample):
+    for module in (trials, sample):
         monkeypatch.setattr(module, "WORK_PER_CALL", 1)
     paused = search(X, 12, starts=4, seed=0)
     np.testing.assert_array_equal(paused.start_inertias, expected.start_inertias)

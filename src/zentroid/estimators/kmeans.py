@@ -206,7 +206,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         asked = None if self.n_init == "auto" else int(self.n_init)
         if self.init == "k-means++":
             if searching:
-                return propose(blocks, k, asked, rng, self.max_iter)[:2]
+                return propose(blocks, count, k, asked, rng, self.max_iter)[:2]
             return plus_plus(blocks, k, asked or 1, rng), 0
         starts = asked or _STARTS
         if self.init == "random":
@@ -214,7 +214,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         else:
             rows, state = representatives(blocks, k, rng)[0] if is_lazy(X) else X, check_random_state(self.random_state)
             given = np.array([self._checked_centers(self.init(rows, k, random_state=state)) for _ in range(starts)])
-        return propose(blocks, k, 0, rng, self.max_iter, warm=given)[:2] if searching else (given, 0)
+        return propose(blocks, count, k, 0, rng, self.max_iter, warm=given)[:2] if searching else (given, 0)
 
     def _is_warm(self) -> bool:
         return not isinstance(self.init, str) and not callable(self.init)

@@ -65,13 +65,21 @@ class State(NamedTuple):
         places = accumulate(lengths, initial=0)
         return cls(memory, *[np.ndarray(*part, memory, place) for part, place in zip(parts, places, strict=False)])
 
+    @property
+    def inertia(self) -> float:
+        return self.tally[INERTIA]
+
+    @property
+    def passes(self) -> int:
+        return int(self.tally[PASSES])
+
 
 class Trials(NamedTuple):
     """What to try: first a descent from each set of centres, then a swap per row of draws."""
 
-    centers: np.ndarray
-    draws: np.ndarray  # one for the group to take away, the others for rows to put it on
-    inertias: np.ndarray  # where the descents ended
+    centers: np.ndarray  # overwritten with where the descents end
+    draws: np.ndarray  # one for the group to take away (negative for a blind swap), the others for rows to put it on
+    inertias: np.ndarray  # at the ends of the descents
     saved: np.ndarray  # the memory of the best state
     clock: np.ndarray  # the TRIAL, WORK done, the BEST inertia, whether a trial is UNDER_WAY
     most_passes: int
@@ -103,6 +111,8 @@ def improve(table: Table, state: State, trials: Trials, pause: float, budget: fl
         if hopeless or not moved or tally[PASSES] >= most_passes:
             if trial < descents:
                 inertias[trial] = tally[INERTIA]
+                for at in range(0, state.means.size, SPAN):
+                    store(centers, trial * state.means.size + at, load(state.shown_means, at, SPAN))
             if tally[INERTIA] < to_beat:
                 clock[BEST] = tally[INERTIA]
                 _weigh_groups(table, state)
@@ -135,7 +145,7 @@ def _restart(state: State, centers: np.ndarray, start: int) -> None:
 
 @step
 def _weigh_groups(table: Table, state: State) -> None:
-    """Running odds for a swap: half of them even, and half for the groups whose rows lose least by leaving."""
+    """Running odds for being taken away: highest for the groups whose rows lose least by leaving."""
     odds, k = state.odds, state.odds.size
     for group in range(k):
         put(odds, group, 1e-40)
@@ -146,16 +156,19 @@ def _weigh_groups(table: Table, state: State) -> None:
     for group in range(k):
         ease += 1 / (item(odds, group) * item(odds, group))
     for group in range(k):
-        running += 0.5 / k + 0.5 / (item(odds, group) * item(odds, group) * ease)
+        running += 1 / (item(odds, group) * item(odds, group) * ease)
         put(odds, group, running)
 
 
 @step
 def _swap(table: Table, state: State, draws: np.ndarray, swap: int) -> None:
-    group, width, at = 0, table.rows.shape[1], swap * draws.shape[1]
-    while group + 1 < state.odds.size and item(state.odds, group) < item(draws, at):
+    """An aimed swap takes a group that is easily spared to the best of several rows; a blind one, any group to any."""
+    k, width, at = state.odds.size, table.rows.shape[1], swap * draws.shape[1]
+    aimed = item(draws, at) >= 0
+    group = 0 if aimed else min(int(-item(draws, at) * k), k - 1)
+    while aimed and group + 1 < k and item(state.odds, group) < item(draws, at):
         group += 1
-    row = best_candidate(table, state.own, draws, at + 1, draws.shape[1] - 1)
+    row = best_candidate(table, state.own, draws, at + 1, draws.shape[1] - 1 if aimed else 1)
     for column in range(0, width, SPAN):
         store(state.shown_means, group * width + column, load(table.rows, row * width + column, SPAN))
     put(state.shown_sizes, group, BOUNDLESS)
