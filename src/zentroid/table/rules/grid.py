@@ -139,8 +139,8 @@ class Survey:
                 opens=run[0] is self._stretches[0],
                 closes=run[-1] is self._stretches[-1],
             )
-            lines = cells[LINE].gather(np.array([total.row for total in found], int))
-            totals |= zip(lines, (total.label for total in found), strict=True)
+            lines = cells[LINE].gather(np.array(list(found), int))
+            totals |= zip(lines, found.values(), strict=True)
             for stretch, block in zip(run, blocks, strict=True):
                 if (data := without_lines(block, lines)).height < block.height:
                     stretch.dropped = pl.concat([stretch.dropped, lines])
