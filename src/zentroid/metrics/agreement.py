@@ -26,9 +26,6 @@ def adjusted_rand(table: np.ndarray) -> float:
 
 def best_pairing(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns of the one-to-one pairing with the largest sum."""
-    favourites = table.argmax(axis=1)
-    if len(set(favourites)) == len(favourites):  # the usual case, which spares importing the solver
-        return np.arange(len(table)), favourites
     if table.shape[0] > table.shape[1]:
         columns, rows = best_pairing(table.T)
         return rows, columns
