@@ -37,14 +37,16 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     columns = list(zip(*cells[header.start :], strict=True)) or [()] * len(header.cells)
     survey = Survey(header, options)
     lines = pl.int_range(first_line + header.start, first_line + len(cells), eager=True)
-    survey.add(pl.DataFrame({str(j): _series(column) for j, column in enumerate(columns)} | {LINE: lines}), True)
-    reading = survey.conclude()
-    data = reading.stretches[0].data()
+    block = pl.DataFrame({str(j): _series(column) for j, column in enumerate(columns)} | {LINE: lines})
+    stretch = survey.inspect(block, is_last=True)
+    reading = survey.conclude([stretch])
+    data = stretch.data()
     kept = (data[LINE] - first_line - header.start).to_list()
     originals: list[Sequence[Any]] = [columns[int(key)] for key in reading.layout.names]
     if len(kept) < len(columns[0]):
         originals = [[column[i] for i in kept] for column in originals]
-    part = SheetPart(reading.layout.frame(data), originals)
+    assert stretch.frame is not None
+    part = SheetPart(stretch.frame, originals)
     return Table([part], data.height, part.frame.columns, WorkbookWriter(), findings + reading.findings, reading.strays)
 
 

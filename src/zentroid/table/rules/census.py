@@ -2,13 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import polars as pl
 
-from zentroid.table.rules.spelling import INFINITY, NATIVE, NUMBER
+from zentroid.table.rules.spelling import INFINITY, NATIVE, NUMBER, literal, shape_of
 
 LINE = "line"  # a block's column of line numbers; its other columns are named by position
+MISSING, TEXT, CODE = "missing:", "text", "code"
+
+_CODE = r"^[0-9]*[A-Z][A-Za-z./ -]*[0-9][0-9A-Za-z./ -]*$|^[0-9]+-?[A-Z]{1,2}$"
+_SAMPLE_ROWS = 1000
+_MOST_USUAL = 60
 
 
 class Seen(NamedTuple):
@@ -20,51 +26,34 @@ class Seen(NamedTuple):
 Spellings = dict[str, Seen]  # by a key that cells spelt alike share
 Census = dict[str, Spellings]  # by column
 
-MISSING, TEXT, CODE = "missing:", "text", "code"
-_CODE = r"^[0-9]*[A-Z][A-Za-z./ -]*[0-9][0-9A-Za-z./ -]*$|^[0-9]+-?[A-Z]{1,2}$"
+
+@dataclass(frozen=True)
+class Parsed:
+    """How the columns were spelt that arrive as numbers already. By default they are a workbook's own."""
+
+    marks: Mapping[str, str] = field(default_factory=dict)
+    gap: str | None = None
 
 
-def take_census(block: pl.DataFrame, missing: str, marks: Mapping[str, str]) -> Census:
-    """`marks` are the decimal marks of the columns that hold floats already."""
-    census: Census = defaultdict(dict)
-    texts = []
-    for column in block.drop(LINE):
-        if column.dtype == pl.String:
-            texts.append(column.name)
-        elif column.dtype.is_numeric() and (count := len(column) - column.null_count()):
-            example = f"{NATIVE}9" if column.dtype.is_integer() else f"{NATIVE}9.9"
-            if column.dtype.is_float() and column.name in marks:
-                example = f"9{marks[column.name]}9"
-            census[column.name][f"typed {example}"] = Seen(block[LINE][0], example, count)
-    if texts:
-        cells = block.unpivot(texts, index=LINE).drop_nulls()
-        for name, key, line, cell, count in _count(cells, missing).iter_rows():
-            census[name][key] = Seen(line, cell, count)
+def take_census(block: pl.DataFrame, missing: str, parsed: Parsed) -> Census:
+    texts = block.select(pl.selectors.string(), LINE)
+    if block.height <= 4 * _SAMPLE_ROWS or texts.width == 1:
+        census = _spelt(texts.unpivot(index=LINE), missing)
+    else:
+        sample = _spelt(texts.head(_SAMPLE_ROWS).unpivot(index=LINE), missing)
+        census = added_up([sample, _beyond(sample, texts.slice(_SAMPLE_ROWS), missing)])
+    line = block[LINE][0] if block.height else 0
+    for name, dtype, gaps in zip(block.columns, block.dtypes, block.null_count().row(0), strict=True):
+        if name == LINE or dtype == pl.String:
+            continue
+        example = f"{NATIVE}9" if dtype.is_integer() else f"{NATIVE}9.9"
+        if dtype.is_float() and name in parsed.marks:
+            example = f"9{parsed.marks[name]}9"
+        if gaps < block.height:
+            census[name][f"parsed {example}" if dtype.is_numeric() else TEXT] = Seen(line, example, block.height - gaps)
+        if gaps and parsed.gap:
+            census[name][MISSING + parsed.gap] = Seen(line, parsed.gap, gaps)
     return census
-
-
-def _count(cells: pl.DataFrame, missing: str) -> pl.DataFrame:
-    cell = pl.col("value")
-    cells = cells.with_columns(
-        number=cell.str.contains(NUMBER) | cell.str.starts_with(NATIVE), missing=cell.str.contains(missing)
-    )
-    nines = cell.str.replace_many(list("012345678"), ["9"] * 9)
-    zero = pl.when(cell.str.contains("^[^0-9.,]*0")).then(pl.lit("0")).otherwise(pl.lit("1"))
-    word = (
-        pl.when("missing")
-        .then(MISSING + cell)
-        .when(cell.str.contains(INFINITY))
-        .then(cell)
-        .when(cell.str.contains(_CODE))
-        .then(pl.lit(CODE))
-        .otherwise(pl.lit(TEXT))
-    )
-    is_number = pl.col("number") & ~pl.col("missing")
-    keyed = [
-        cells.lazy().filter(is_number).with_columns(key=zero + nines),
-        cells.lazy().filter(~is_number).with_columns(key=word),
-    ]
-    return pl.concat(keyed).group_by("variable", "key").agg(pl.first(LINE), cell.first(), pl.len()).collect()
 
 
 def added_up(censuses: Iterable[Census]) -> Census:
@@ -76,3 +65,62 @@ def added_up(censuses: Iterable[Census]) -> Census:
                 first = total[name].get(key)
                 total[name][key] = seen if first is None else first._replace(cells=first.cells + seen.cells)
     return total
+
+
+def _beyond(sample: Census, texts: pl.DataFrame, missing: str) -> Census:
+    """Cells like the sample's tell nothing new: one pattern finds them, and they are counted in its proportions."""
+    usual, tests = {}, []
+    for name in texts.drop(LINE).columns:
+        spellings, cells = sample[name], pl.col(name)
+        shapes = {key: shape_of(seen.cell) for key, seen in spellings.items() if key[0] in "01"}
+        if words := {key: spellings[key] for key in (TEXT, CODE) if key in spellings and not shapes}:
+            usual[name] = words
+            tests.append(~cells.str.contains(f"^{NATIVE}|{NUMBER}"))
+        else:
+            keys = [key for key, shape in shapes.items() if not (shape and shape.padded)][:_MOST_USUAL]
+            usual[name] = {key: spellings[key] for key in keys}
+            tests.append(cells.str.contains(f"^(?:{'|'.join(map(_pattern, keys))})$"))
+    census: Census = defaultdict(dict)
+    unusual = []
+    for is_usual in texts.select(tests):
+        name = is_usual.name
+        growth = is_usual.sum() / max(sum(seen.cells for seen in usual[name].values()), 1)
+        census[name] = {key: seen._replace(cells=round(seen.cells * growth)) for key, seen in usual[name].items()}
+        unusual.append(texts[[name, LINE]].filter(~is_usual).unpivot(index=LINE))
+    return added_up([census, _spelt(pl.concat(unusual), missing)])
+
+
+def _pattern(key: str) -> str:
+    pattern = literal(key[1:]).replace("9", "\0")
+    if not pattern.lstrip("-").startswith("\\."):
+        pattern = pattern.replace("\0", "0" if key[0] == "0" else "[1-9]", 1)
+    return pattern.replace("\0", "[0-9]")
+
+
+def _spelt(cells: pl.DataFrame, missing: str) -> Census:
+    """Of cells stacked into one column. A number's key is its spelling in nines, after 0 if it starts with that."""
+    census: Census = defaultdict(dict)
+    if (cells := cells.drop_nulls()).is_empty():
+        return census
+    cell = cells["value"]
+    is_missing = cell.str.contains(missing)
+    is_number = cell.str.contains(f"^{NATIVE}|{NUMBER}") & ~is_missing
+    groups = [(cells.filter(is_number), _NUMBER_KEY), (cells.filter(is_missing), MISSING + _CELL)]
+    for group, key in [*groups, (cells.filter(~is_number & ~is_missing), _WORD_KEY)]:
+        if group.height:
+            counted = group.group_by("variable", key.alias("key")).agg(pl.first(LINE), _CELL.first(), pl.len())
+            for name, spelling, *seen in counted.iter_rows():
+                census[name][spelling] = Seen(*seen)
+    return census
+
+
+_CELL = pl.col("value")
+_ZERO = pl.when(_CELL.str.contains("^[^0-9.,]*0")).then(pl.lit("0")).otherwise(pl.lit("1"))
+_NUMBER_KEY = _ZERO + _CELL.str.replace_many(list("012345678"), ["9"] * 9)
+_WORD_KEY = (
+    pl.when(_CELL.str.contains(INFINITY))
+    .then(_CELL)
+    .when(_CELL.str.contains(_CODE))
+    .then(pl.lit(CODE))
+    .otherwise(pl.lit(TEXT))
+)

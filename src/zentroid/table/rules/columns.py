@@ -1,5 +1,6 @@
 """Whether a column holds numbers, and how they are spelt. Decided per column, helped by the other columns."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -25,26 +26,24 @@ class NumberFormat:
     late_minus: bool = False
     has_native: bool = False
 
+    @property
+    def dtype(self) -> type[pl.DataType]:
+        return pl.Int64 if self.whole else pl.Float64
+
     def parse(self, cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         """Null where a cell is no number."""
-        target = pl.Int64 if self.whole else pl.Float64
         if dtype != pl.String:
-            numbers = cells.cast(target, strict=False)
-            return numbers if self.whole else numbers.fill_nan(None)
+            return cells.cast(self.dtype, strict=False)
         plain = pl.when(~cells.is_in(self.missing)).then(cells) if self.missing else cells
-        swaps = {noise: "-" if noise in MINUSES else "" for noise in sorted(self.noise, key=len, reverse=True)}
+        for noise in sorted(self.noise, key=lambda noise: (-len(noise), noise)):
+            plain = plain.str.replace_all(noise, "-" if noise in MINUSES else "", literal=True)
         if self.decimal == "," and not self.whole:
-            swaps[","] = "."
-        if len(swaps) == 1:
-            plain = plain.str.replace_all(*swaps.popitem(), literal=True)
-        elif swaps:
-            plain = plain.str.replace_many(swaps, leftmost=True)
+            plain = plain.str.replace_all(",", ".", literal=True)
         if self.late_minus:
             plain = plain.str.replace(r"^\(?([^-()]+)[-)]+$", "-$1")
         if self.has_native:
             plain = pl.when(cells.str.starts_with(NATIVE)).then(cells.str.strip_prefix(NATIVE)).otherwise(plain)
-        numbers = plain.cast(target, strict=False)
-        return numbers if self.whole else numbers.fill_nan(None)
+        return plain.cast(self.dtype, strict=False)
 
 
 @dataclass(frozen=True)
@@ -133,12 +132,12 @@ def type_columns(
     census: Census,
     names: Mapping[str, str],
     decimal: str | None,
+    usual: str | None,
     sep: str | None,
-    earlier: Typing | None = None,
 ) -> Typing:
-    """`earlier` saw more rows of the same table, which may have settled a mark."""
+    """`decimal` is the user's word for every column; `usual` is a mark that other rows of the table have shown."""
     columns = {key: column for key in names if (column := _Column.of(census.get(key, {}))).is_numeric}
-    usual = decimal or _usual_mark(columns) or (earlier.decimal if earlier else None)
+    usual = decimal or _usual_mark(columns) or usual
     formats, errors, grouped = {}, {}, []
     for key, column in columns.items():
         mark = decimal or column.own_mark
@@ -182,7 +181,7 @@ def _format(column: _Column, mark: str) -> NumberFormat:
         mark,
         whole=bool(numbers) and not any(s.fractional[mark] or s.width > _INTEGER_DIGITS for s, _ in numbers),
         noise=noise,
-        missing=tuple(seen.cell for seen in column.missing if any(map(str.isdigit, seen.cell))),
+        missing=tuple(seen.cell for seen in column.missing if re.search("(?i)[0-9]|nan|inf", seen.cell)),
         late_minus=any(shape.late_minus for shape, _ in numbers),
         has_native=len(spelt) < len(numbers),
     )

@@ -1,21 +1,22 @@
 """From blocks of cells below a header to typed data rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from zentroid.findings import Finding
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.census import LINE, Census, added_up, take_census
-from zentroid.table.rules.columns import NumberFormat, Stray, Typing, excerpt, type_columns
+from zentroid.table.rules.census import CODE, LINE, TEXT, Census, Parsed, added_up, take_census
+from zentroid.table.rules.columns import NumberFormat, Stray, excerpt, type_columns
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.notes import without_notes
 from zentroid.table.rules.spelling import NATIVE, missing_pattern
-from zentroid.table.rules.totals import find_suspects, find_totals
+from zentroid.table.rules.totals import find_bare, find_labels, find_totals
 
 _LISTED = 20  # lines in a finding
+_SUMMED = 64  # columns that suffice to tell a total
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,24 @@ class Layout:
 
     names: dict[str, str]  # by position, of the columns that are kept
     formats: dict[str, NumberFormat]
-    na: Sequence[str] | None
+    na: Sequence[str] | None = None
 
     def frame(self, block: pl.DataFrame) -> pl.DataFrame:
-        schema = block.schema
-        return block.select(self._column(key, schema[key]).alias(name) for key, name in self.names.items())
+        frame = block[list(self.names)]
+        if changes := [change for column in frame if (change := self._change(column)) is not None]:
+            frame = frame.with_columns(changes)
+        frame.columns = list(self.names.values())
+        return frame
 
-    def _column(self, key: str, dtype: pl.DataType) -> pl.Expr:
-        cells = pl.col(key)
-        if key in self.formats:
-            return self.formats[key].parse(cells, dtype)
-        if dtype != pl.String and not dtype.is_numeric():
-            return cells
-        text = cells.cast(pl.String).str.strip_prefix(NATIVE).str.strip_chars().str.normalize("NFC")
+    def _change(self, column: pl.Series) -> pl.Expr | None:
+        key, dtype, form = column.name, column.dtype, self.formats.get(column.name)
+        if form is not None:
+            return None if dtype == form.dtype else form.parse(pl.col(key), dtype).alias(key)
+        if dtype != pl.String:
+            return pl.col(key).cast(pl.String) if dtype.is_numeric() else None
+        text = pl.col(key)
+        if column.str.contains(f"^[\\s{NATIVE}]|[\\p{{M}}]|\\s$").any():
+            text = text.str.strip_prefix(NATIVE).str.strip_chars().str.normalize("NFC")
         return pl.when(~text.is_in(self.na)).then(text) if self.na else text
 
 
@@ -45,10 +51,13 @@ class Stretch:
     """A block of the table, and what is known of it."""
 
     load: Callable[[], pl.DataFrame]
+    is_kept: bool
     rows: int
     census: Census
+    notes: list[int]
+    labels: dict[str, dict[int, str]]  # that a total might have, by column and line
     dropped: pl.Series  # lines that hold no data
-    is_suspect: bool  # of holding totals
+    frame: pl.DataFrame | None = None  # its typed data rows, if it is kept
 
     def data(self) -> pl.DataFrame:
         return without_lines(self.load(), self.dropped)
@@ -57,95 +66,92 @@ class Stretch:
 @dataclass(frozen=True)
 class Reading:
     layout: Layout
-    stretches: list[Stretch]
     strays: dict[str, Stray]
     decimal: str | None
     findings: list[Finding]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Survey:
-    """Sees every block once, in order, and then decides for all of them."""
+    """Sees every block once, and then decides for all of them."""
 
     header: Header
     options: ReadOptions
     sep: str | None = None
-    marks: Mapping[str, str] = field(default_factory=dict)  # of the columns that arrive as floats
-    _stretches: list[Stretch] = field(default_factory=list)
-    _notes: list[int] = field(default_factory=list)
-    _kept: bool = True
+    parsed: Parsed = field(default_factory=Parsed)
 
-    def add(self, block: pl.DataFrame, is_last: bool, reload: Callable[[], pl.DataFrame] | None = None) -> None:
+    def inspect(self, block: pl.DataFrame, is_last: bool, reload: Callable[[], pl.DataFrame] | None = None) -> Stretch:
         """A block that can be loaded again is not kept."""
         data, notes = without_notes(block, self.header, missing_pattern(self.options.na), is_last)
-        dropped = (
-            block[LINE].clear()
-            if data.height == block.height
-            else block[LINE].filter(~block[LINE].is_in(data[LINE].implode()))
-        )
-        suspect = reload is not None and (not self._stretches or is_last or bool(find_suspects(data).labelled))
-        self._stretches.append(Stretch(reload or (lambda: data), data.height, self._census(data), dropped, suspect))
-        self._notes += notes
-        self._kept = reload is None
+        lines = block[LINE]
+        dropped = lines.clear() if data.height == block.height else lines.filter(~lines.is_in(data[LINE].implode()))
+        census = self._census(data)
+        labels = find_labels(data, [key for key, spellings in census.items() if spellings.keys() & {TEXT, CODE}])
+        return Stretch(reload or (lambda: data), reload is None, data.height, census, notes, labels, dropped)
 
-    def conclude(self) -> Reading:
-        census = added_up(stretch.census for stretch in self._stretches)
-        written = {str(j): tidy(cell) for j, cell in enumerate(self.header.cells)}
-        others = (
-            {
-                name
-                for name, dtype in self._stretches[0].load().schema.items()
-                if dtype.is_temporal() or dtype == pl.Boolean
-            }
-            if self._kept
-            else set()
-        )
-        written = {key: name for key, name in written.items() if name or census.get(key) or key in others}
-        names = dict(zip(written, unique_names(list(written.values())), strict=True))
-        spelt = {key: name for key, name in names.items() if key not in others}
-        typing = type_columns(census, spelt, self.options.decimal, self.sep)
-        if totals := self._drop_totals(typing):
-            census = added_up(stretch.census for stretch in self._stretches)
-            typing = type_columns(census, spelt, self.options.decimal, self.sep, earlier=typing)
-
+    def conclude(self, stretches: Sequence[Stretch]) -> Reading:
+        """Totals are found among numbers, but must not sway how those are read: so the columns are typed again."""
+        reading = self._type(stretches, self.options.decimal)
+        totals: dict[int, str] = {}
+        for run in _searched(stretches):
+            totals |= self._drop_totals(run, reading, run[0] is stretches[0], run[-1] is stretches[-1])
+        if totals:
+            reading = self._type(stretches, reading.decimal)
         findings = list(self.header.findings)
-        if self.header.exists and (new := [name for key, name in names.items() if name != written[key]]):
-            findings.append(Finding("column_names", columns=new))
-        if notes := self.header.notes + self._notes:
+        if notes := self.header.notes + [line for stretch in stretches for line in stretch.notes]:
             findings.append(Finding("note_rows", count=len(notes), lines=notes[:_LISTED]))
         if totals:
             labels = [excerpt(label) for label in dict.fromkeys(totals.values()) if label][:_LISTED]
             findings.append(Finding("total_rows", count=len(totals), lines=list(totals)[:_LISTED], labels=labels))
+        return replace(reading, findings=findings + reading.findings)
+
+    def _census(self, data: pl.DataFrame) -> Census:
+        return take_census(data, missing_pattern(self.options.na), self.parsed)
+
+    def _type(self, stretches: Sequence[Stretch], usual_mark: str | None) -> Reading:
+        census = added_up(stretch.census for stretch in stretches)
+        written = {str(j): tidy(cell) for j, cell in enumerate(self.header.cells)}
+        written = {key: name for key, name in written.items() if name or census.get(key)} or written
+        names = dict(zip(written, unique_names(list(written.values())), strict=True))
+        typing = type_columns(census, names, self.options.decimal, usual_mark, self.sep)
         formats = {key: form for key, form in typing.formats.items() if key not in typing.errors}
         strays = {names[key]: Stray(error, typing.formats[key]) for key, error in typing.errors.items()}
         layout = Layout(names, formats, self.options.na)
-        return Reading(layout, self._stretches, strays, typing.decimal, findings + typing.findings)
+        for stretch in stretches:
+            stretch.frame = layout.frame(stretch.data()) if stretch.is_kept else None
+        new = [name for key, name in names.items() if name != written[key] and self.header.exists]
+        findings = [Finding("column_names", columns=new)] if new else []
+        return Reading(layout, strays, typing.decimal, findings + typing.findings)
 
-    def _census(self, data: pl.DataFrame) -> Census:
-        return take_census(data, missing_pattern(self.options.na), self.marks)
-
-    def _drop_totals(self, typing: Typing) -> dict[int, str]:
-        """Their labels by line. A table that is not in memory is searched block by block."""
-        if not typing.formats:
+    def _drop_totals(self, run: Sequence[Stretch], reading: Reading, opens: bool, closes: bool) -> dict[int, str]:
+        """Their labels by line."""
+        layout, strays = reading.layout, reading.strays
+        numeric = [name for key, name in layout.names.items() if key in layout.formats or name in strays][:_SUMMED]
+        if not numeric:
             return {}
-        numbers = Layout({key: key for key in typing.formats}, typing.formats, None)
-        totals: dict[int, str] = {}
-        for run in [self._stretches] if self._kept else [[each] for each in self._stretches if each.is_suspect]:
-            blocks = [stretch.data() for stretch in run]
-            cells = pl.concat(blocks, how="vertical_relaxed")
-            found = find_totals(
-                pl.concat([numbers.frame(block) for block in blocks]),
-                find_suspects(cells),
-                opens=run[0] is self._stretches[0],
-                closes=run[-1] is self._stretches[-1],
-            )
-            lines = cells[LINE].gather(np.array(list(found), int))
-            totals |= zip(lines, found.values(), strict=True)
-            for stretch, block in zip(run, blocks, strict=True):
-                if (data := without_lines(block, lines)).height < block.height:
-                    stretch.dropped = pl.concat([stretch.dropped, lines])
-                    stretch.rows, stretch.census = data.height, self._census(data)
-        return totals
+        blocks = [stretch.data() for stretch in run]
+        frames = [layout.frame(b) if s.frame is None else s.frame for s, b in zip(run, blocks, strict=True)]
+        numbers = pl.concat([frame[numeric] for frame in frames], rechunk=False)
+        numbers = numbers.with_columns(strays[name].numbers(numbers[name]) for name in numeric if name in strays)
+        lines = np.concatenate([block[LINE].to_numpy() for block in blocks])
+        labelled: dict[str, dict[int, str]] = {}
+        for key, labels in (item for stretch in run for item in stretch.labels.items()):
+            rows = np.searchsorted(lines, list(labels)).tolist()
+            labelled.setdefault(key, {}).update(zip(rows, labels.values(), strict=True))
+        found = find_totals(numbers, list(labelled.values()), find_bare(blocks), opens, closes)
+        dropped = pl.Series(lines[list(found)])
+        for stretch, block in zip(run, blocks, strict=True):
+            if (data := without_lines(block, dropped)).height < block.height:
+                stretch.dropped = pl.concat([stretch.dropped, block[LINE].filter(block[LINE].is_in(dropped.implode()))])
+                stretch.rows, stretch.census = data.height, self._census(data)
+        return dict(zip(dropped, found.values(), strict=True))
+
+
+def _searched(stretches: Sequence[Stretch]) -> list[Sequence[Stretch]]:
+    """A table that is not in memory is searched for totals at its ends and around suspicious labels."""
+    if stretches[0].is_kept:
+        return [stretches]
+    return [*([each] for each in stretches[:-2] if each.labels or each is stretches[0]), stretches[-2:]]
 
 
 def without_lines(block: pl.DataFrame, lines: pl.Series) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from zentroid.errors import InputError
@@ -14,8 +14,9 @@ from zentroid.findings import Finding
 from zentroid.table.limits import require_few_columns
 from zentroid.table.rules.spelling import NATIVE, UNIT, missing_pattern, shape_of
 
-_BLANK, _GAP, _NUMBER, _TEXT = " -9a"
+_BLANK, _GAP, _NUMBER, _CODE, _TEXT = " ", "-", "9", "0", "a"
 _MOST_HEADER_ROWS = 4
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?").fullmatch  # the usual number, told quickly
 _UNIT_LIKE = re.compile(rf"(?:in )?(?:{UNIT.pattern})|[(\[].*[)\]]|in \S+.*")
 
 
@@ -98,11 +99,17 @@ class _Head:
         self._columns = [
             "".join(column) for column in zip(*(row for row in body if len(row) == self.width), strict=True)
         ]
-        self.numeric = [j for j, column in enumerate(self._columns) if column.count(_NUMBER) > column.count(_TEXT)]
+        self.numeric = [
+            j
+            for j, column in enumerate(self._columns)
+            if column.count(_NUMBER) > max(column.count(_TEXT), 20 * column.count(_CODE))
+        ]
 
     def _kind(self, cell: str) -> str:
-        if shape_of(cell):
+        if _PLAIN(cell):
             return _NUMBER
+        if shape := shape_of(cell):
+            return _CODE if shape.padded and not any(shape.fractional.values()) else _NUMBER
         return _BLANK if not cell.strip() else _GAP if self._missing.match(cell) else _TEXT
 
     @cached_property
@@ -112,7 +119,7 @@ class _Head:
 
     def beginning(self) -> tuple[int, bool]:
         """The table's first row, and whether that is a header."""
-        wide = [i for i in self.filled if self._is_wide(i) and not self.is_comment(i)] or self.filled
+        wide = list(islice((i for i in self.filled if self._is_wide(i) and not self.is_comment(i)), 30)) or self.filled
         first = wide[0]
         # Export details may be as wide as a narrow table, but a blank line sets them apart.
         for i in wide[1:30]:
@@ -136,7 +143,7 @@ class _Head:
         return 2 * count > self._used or (kinds[0] == _BLANK and 2 * count >= max(len(self.numeric), 1))
 
     def _cells(self, i: int) -> int:
-        return sum(bool(cell.strip()) for cell in self.rows[i].cells)
+        return sum(map(bool, map(str.strip, self.rows[i].cells)))
 
     def _is_preamble(self, stop: int) -> bool:
         before = [i for i in self.filled if i < stop]
@@ -178,10 +185,14 @@ class _Head:
         """Years, wavelengths or positions as names: in order, and unlike the values beneath them."""
         named = self._values(i)
         steps = {b - a for a, b in pairwise(named.values())}
-        below = [self._values(row) for row in self.filled if row > i]
         years = all(value.is_integer() and 1800 <= value <= 2200 for value in named.values())
-        if not named or not below or not (all(step > 0 for step in steps) or all(step < 0 for step in steps)):
+        if (
+            not named
+            or i == self.filled[-1]
+            or not (all(step > 0 for step in steps) or all(step < 0 for step in steps))
+        ):
             return False
+        below = [self._values(row) for row in self.filled if row > i]
         outside = fractions = 0
         for j, value in named.items():
             column = [row[j] for row in below if j in row] or [0.0]

@@ -25,6 +25,13 @@ _MOST_DETAILS = 30
 
 def without_notes(block: pl.DataFrame, header: Header, missing: str, is_last: bool) -> tuple[pl.DataFrame, list[int]]:
     """The block's data rows, and the lines of its notes. A row of data with too many or too few cells is an error."""
+    parsed = (block.to_series(j) for j in header.numeric if j < block.width - 1)
+    if (
+        not is_last
+        and CELLS not in block.columns
+        and any(column.dtype != pl.String and not column.has_nulls() for column in parsed)
+    ):
+        return block, []
     judge = _Judge(block, header, missing)
     details = judge.details_start() if is_last else block.height
     if details == block.height and not judge.odd.any():

@@ -51,8 +51,12 @@ class Shape:
 def missing_pattern(na: Sequence[str] | None) -> str:
     if na is None:
         return f"(?i)^{_GAP}(?:{_USUAL_MISSING}){_GAP}$"
-    literals = (re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", spelling) for spelling in na)
-    return f"^{_GAP}(?:{'|'.join(literals)}){_GAP}$"
+    return f"^{_GAP}(?:{'|'.join(map(literal, na))}){_GAP}$"
+
+
+def literal(text: str) -> str:
+    """Unlike re.escape, this suits Polars too."""
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
 
 
 def numbers_among(spellings: Sequence[str]) -> list[float]:
@@ -68,11 +72,6 @@ def shape_of(cell: str) -> Shape | None:
     if len(cell) > 400:
         return None
     return _shape(cell.translate(_NINES), _STARTS_WITH_ZERO.match(cell) is not None)
-
-
-def is_number(cell: str) -> bool:
-    shape = shape_of(cell)
-    return shape is not None and (not shape.unit or UNIT.fullmatch(shape.unit) is not None)
 
 
 @lru_cache(4096)

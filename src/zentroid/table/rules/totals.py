@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from zentroid.table.rules.census import LINE
 from zentroid.table.rules.ledger import Ledger
 
 # Nobody and nothing is called by the first words. The others may be a firm, a rating or a first name.
@@ -21,44 +22,42 @@ _POSSIBLE = (
 )
 _WORD = f"({_CERTAIN}|{_LIKELY}|{_POSSIBLE})"
 _LABEL = rf"(?i)^[ *(]*{_WORD}(?:[ :_/,()*]|$)|[ (_/-]{_WORD}[ :)*]*$"
-_LONGEST_LABEL = 80
+_LONGEST = 80  # bytes of a label
 _FEW = 3  # rows with one label; more are judged together, as a kind of subtotal or a category
 _TRIED = 24
-_MOST_COLUMNS = 64
 _SEARCHED_ROWS = 50_000  # up to which subtotals are looked for without any hint
 
 
-class Suspects(NamedTuple):
-    labelled: list[dict[int, str]]  # labels by row, for each column that has some
-    bare: np.ndarray  # rows that lack a name or key which most others have
+def find_labels(block: pl.DataFrame, keys: Sequence[str]) -> dict[str, dict[int, str]]:
+    """Cells of these columns that could label a total, by column and line."""
+    labels = {}
+    for column in (block[key] for key in sorted(keys, key=int) if block[key].dtype == pl.String):
+        if (hits := column.str.contains(_LABEL)).any() and (hits := hits & (column.str.len_bytes() <= _LONGEST)).any():
+            labels[column.name] = dict(zip(block[LINE].filter(hits), column.filter(hits), strict=True))
+    return labels
 
 
-def find_suspects(cells: pl.DataFrame) -> Suspects:
-    labelled, bare = [], np.zeros(cells.height, bool)
-    texts, text = cells.select(pl.selectors.string()), pl.all()
-    marked = texts.select(text.str.contains(_LABEL) & (text.str.len_bytes() <= _LONGEST_LABEL))
-    for column, hits in zip(texts, marked, strict=True):
-        if hits.any():
-            labelled.append(dict(zip(hits.arg_true().to_list(), column.filter(hits).to_list(), strict=True)))
-    for column in cells.get_columns()[:3]:
-        if 0 < column.null_count() <= len(column) / 3:
-            bare |= column.is_null().to_numpy()
-    return Suspects(labelled, bare)
+def find_bare(blocks: Sequence[pl.DataFrame]) -> np.ndarray:
+    """Rows that lack a name or key which most others have."""
+    bare = np.zeros(sum(block.height for block in blocks), bool)
+    for key in blocks[0].columns[:-1][:3]:
+        if 0 < sum(block[key].null_count() for block in blocks) <= len(bare) / 3:
+            bare |= np.concatenate([block[key].is_null().to_numpy() for block in blocks])
+    return bare
 
 
-def find_totals(numbers: pl.DataFrame, suspects: Suspects, opens: bool, closes: bool) -> dict[int, str]:
+def find_totals(
+    numbers: pl.DataFrame, labelled: list[dict[int, str]], bare: np.ndarray, opens: bool, closes: bool
+) -> dict[int, str]:
     """Their labels by row. `opens` and `closes` say whether these rows are the table's first and last."""
-    if numbers.height < 3 or not numbers.width:
-        return {}
-    numbers = numbers[:, :_MOST_COLUMNS].cast(pl.Float64)
-    if numbers.height > _SEARCHED_ROWS and not suspects.labelled and not _hints_at_totals(numbers, suspects.bare):
+    numbers = numbers.cast(pl.Float64)
+    if numbers.height < 3 or (numbers.height > _SEARCHED_ROWS and not labelled and not _hints_at_totals(numbers, bare)):
         return {}
     with np.errstate(all="ignore"):
         ledger = Ledger(numbers.to_numpy())
-        rare = _take_repeated_labels(ledger, suspects.labelled)
-        _take_rare_labels(ledger, rare, suspects.bare, opens, closes)
-        _take_unlabelled(ledger, suspects.bare)
-    labels = {row: label for column in reversed(suspects.labelled) for row, label in column.items()}
+        _take_rare_labels(ledger, _take_repeated_labels(ledger, labelled), bare, opens, closes)
+        _take_unlabelled(ledger, bare)
+    labels = {row: label for column in reversed(labelled) for row, label in column.items()}
     return {row: labels.get(row, "") for row in np.flatnonzero(ledger.taken).tolist()}
 
 

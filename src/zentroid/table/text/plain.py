@@ -1,0 +1,49 @@
+"""Columns that Polars can parse while it reads, as far as the head of the file shows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.census import Parsed
+from zentroid.table.rules.spelling import missing_pattern, numbers_among
+
+_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,17})\n)+")
+_FLOATS = {mark: re.compile(rf"(?:-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+") for mark in ".,"}
+_NO_THOUSANDS = re.compile(r"(?:(?<![0-9])0|[0-9]{4})[.,]|[.,](?![0-9]{3}\n)")
+
+
+@dataclass(frozen=True)
+class PlainColumns:
+    dtypes: dict[str, type[pl.DataType]] = field(default_factory=dict)
+    mark: str = "."
+    gap: str | None = None  # their one spelling of a missing value
+
+    @property
+    def parsed(self) -> Parsed:
+        return Parsed(dict.fromkeys(self.dtypes, self.mark), self.gap)
+
+
+def plain_columns(rows: Sequence[list[str]], sep: str, options: ReadOptions) -> PlainColumns:
+    if any(re.search("[0-9]", spelling) and not numbers_among([spelling]) for spelling in options.na or ()):
+        return PlainColumns()
+    is_missing = re.compile(missing_pattern(options.na)).match
+    gap = next((cell for row in rows for cell in row if cell in ("NA", "NULL", "?", "\\N") and is_missing(cell)), None)
+    integers, floats = [], {".": list[str](), ",": list[str]()}
+    for j, column in enumerate(zip(*rows, strict=True)):
+        if gap and "" in column:
+            continue
+        cells = [cell for cell in column if cell and cell != gap]
+        joined = "\n".join(cells) + "\n"
+        if _INTEGERS.fullmatch(joined):
+            # Codes have one width, and those with leading zeros may come later.
+            if len(widths := set(map(len, cells))) > 1 or widths == {1}:
+                integers.append(str(j))
+            continue
+        for mark in options.decimal or ".,":
+            if mark != sep and _FLOATS[mark].fullmatch(joined) and (options.decimal or _NO_THOUSANDS.search(joined)):
+                floats[mark].append(str(j))
+    mark = max(floats, key=lambda mark: len(floats[mark]))
+    return PlainColumns({**dict.fromkeys(floats[mark], pl.Float64), **dict.fromkeys(integers, pl.Int64)}, mark, gap)
