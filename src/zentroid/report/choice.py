@@ -8,7 +8,7 @@ from zentroid.report.subject import Subject
 _REASONS = {
     "given": later("The number of groups, k = {k}, was set beforehand."),
     "height": later("Cutting the tree at the given height leaves k = {k}."),
-    "gaps": later("k = {k} was chosen because gaps part the data into that many groups."),
+    "gaps": later("k = {k} was chosen because the data has that many dense regions with sparser ones between them."),
     "components": later("k = {k} was chosen because that many bell-shaped groups describe the data best."),
     "segments": later(
         "The data has no natural number of groups; "
@@ -18,22 +18,17 @@ _REASONS = {
     "density": later("k = {k} is the number of dense regions that the method found."),
     "k_max": later("k = {k} is the limit that was set; the data suggests more groups."),
 }
-# A criterion's name in a table and in a sentence, and what it looks for.
+# A criterion's name in a sentence, and what it looks for.
 _CRITERIA = {
-    "gaps": (later("Gaps"), later("the gaps"), later("groups between which the data thins out")),
-    "mixture": (
-        later("Mixture model"),
-        later("the mixture model"),
-        later("the most probable number of bell-shaped groups"),
-    ),
-    "silhouette": (later("Silhouette"), later("the silhouette"), later("rows are closest to their own group")),
-    "elbow": (later("Elbow"), later("the elbow"), later("the sharpest bend in the sum of squares")),
+    "gaps": (later("gaps"), later("groups between which the data thins out")),
+    "mixture": (later("mixture model"), later("the most probable number of bell-shaped groups")),
+    "silhouette": (later("silhouette"), later("rows are closest to their own group")),
+    "elbow": (later("elbow"), later("the sharpest bend in the sum of squares")),
     "starts": (
-        later("Agreement of the starts"),
-        later("the agreement of the starts"),
+        later("agreement of the starts"),
         later("the largest k at which half of the starts find the same solution"),
     ),
-    "jump": (later("Jump"), later("the jump in the tree"), later("the widest step between the tree's joins")),
+    "jump": (later("jump in the tree"), later("the widest step between the tree’s joins")),
 }
 
 
@@ -44,31 +39,35 @@ def why_k(subject: Subject) -> str:
 
 
 def runners_up(subject: Subject) -> Iterator[str]:
-    if alternatives := subject.result.choice.alternatives:
+    if (alternatives := subject.result.choice.alternatives) and subject.is_round:
         yield subject.language.gettext("Next best: k = {values}.", values=alternatives)
 
 
 def next_split(subject: Subject) -> Iterator[str]:
-    if (number := subject.result.choice.splits_next) is not None:
+    if (number := subject.result.choice.splits_next) is not None and subject.is_round:
         yield subject.language.gettext(
             "With one group more, group {number} ({name}) would be split.", number=number, name=subject.names[number]
         )
 
 
-def criteria(subject: Subject) -> list[tuple[str, str, int]]:
+def criteria(subject: Subject) -> Iterator[tuple[str, str, int]]:
     """Each one's name, meaning and favourite k."""
-    _ = subject.language.gettext
-    return [(_(_CRITERIA[code][0]), _(_CRITERIA[code][2]), k) for code, k in subject.result.choice.criteria.items()]
+    for code, k in subject.result.choice.criteria.items():
+        name, meaning = map(subject.language.gettext, _CRITERIA[code])
+        yield name[0].upper() + name[1:], meaning, k
 
 
 def _dissent(subject: Subject) -> Iterator[str]:
     result, _ = subject.result, subject.language.gettext
     by_k: dict[int, list[str]] = {}
     for code, k in result.choice.criteria.items():
-        if k != result.k:
-            by_k.setdefault(k, []).append(_(_CRITERIA[code][1]))
-    if by_k:
-        others = [_("{k} by {criteria}", k=k, criteria=names) for k, names in sorted(by_k.items())]
-        yield _("The criteria disagree: it would be {others}.", others="; ".join(others))
+        # Starts that agree even on more groups do not speak against fewer.
+        if k != result.k and not (code == "starts" and k > result.k):
+            by_k.setdefault(k, []).append(_(_CRITERIA[code][0]))
+    if not subject.is_round:
+        yield _("Silhouette and elbow look for round groups, and are no guide here.")
+    elif by_k:
+        others = [f"k = {k} ({', '.join(names)})" for k, names in sorted(by_k.items())]
+        yield _("Not all criteria agree: some favour {others}.", others=others)
     elif len(result.choice.criteria) > 1:
-        yield _("All criteria agree.")
+        yield _("No criterion speaks against it.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+_TEXT, _SHORT = 110, 72  # characters
 _UNITS = (
     r"mm|cm|km|m|km2|m2|km²|m²|m³|ha|mg|kg|g|ml|ms|sec|kwh|kw|rpm|hz|°c|°f|kcal|ppm|pct|%|‰|"
     r"chf|eur|usd|gbp|fr\.|€|\$|£|years|days|hours|minutes|jahre|tage|stunden|minuten"
@@ -28,11 +29,17 @@ _SMALL_WORD = re.compile(r"(?:\s(?:[a-zäöü]{1,4}\.?|[^\w\s]+))+$")
 
 @dataclass(frozen=True)
 class Label:
-    full: str  # without the unit
-    short: str
+    """A column's name without its unit, in three lengths. Each is distinct among the table's columns."""
+
+    full: str
+    text: str  # for sentences and tables: without dates and filler words
+    short: str  # for figures
     unit: str
 
-    def with_unit(self) -> str:
+    def titled(self) -> str:
+        return f"{self.text} ({self.unit})" if self.unit else self.text
+
+    def short_titled(self) -> str:
         return f"{self.short} ({self.unit})" if self.unit else self.short
 
     def amount(self, number: str) -> str:
@@ -42,16 +49,16 @@ class Label:
         return f"{number} ({self.unit})" if self.unit.startswith("in ") else f"{number}\u00a0{self.unit}"
 
 
-def labels(columns: Sequence[str], limit: int = 44) -> dict[str, Label]:
-    """A label for each column. Both its forms are distinct, and the short one has about `limit` characters at most."""
+def labels(columns: Sequence[str]) -> dict[str, Label]:
     parts = [_split_unit(one_line(column)) for column in columns]
     full = _distinct([text for text, _ in parts], [one_line(column) for column in columns])
-    undated = _distinct([_undated(text) if len(text) > limit / 2 else text for text in full], full)
-    short = _distinct([_shortened(text, undated, limit) for text in undated], [_ends(text, limit) for text in undated])
-    short = _distinct(short, [f"{text} #{position}" for position, text in enumerate(short, 1)])
+    wordy = max(map(len, full), default=0) > _SHORT / 2
+    undated = _distinct([_undated(text) for text in full], full) if wordy else full
     return {
-        column: Label(long, brief, unit if long == text else "")
-        for column, long, brief, (text, unit) in zip(columns, full, short, parts, strict=True)
+        column: Label(long, text, short, unit if long == name else "")
+        for column, long, text, short, (name, unit) in zip(
+            columns, full, _within(undated, _TEXT), _within(undated, _SHORT), parts, strict=True
+        )
     }
 
 
@@ -67,6 +74,11 @@ def clipped(text: str, limit: int) -> str:
 def one_line(text: str) -> str:
     """Without line breaks, and without the control characters that steer a terminal or spoil an SVG file."""
     return re.sub(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text).strip(" ")
+
+
+def _within(texts: list[str], limit: int) -> list[str]:
+    short = _distinct([_shortened(text, texts, limit) for text in texts], [_ends(text, limit) for text in texts])
+    return _distinct(short, [f"{text} #{position}" for position, text in enumerate(short, 1)])
 
 
 def _distinct(texts: list[str], fallbacks: list[str]) -> list[str]:
@@ -97,7 +109,7 @@ def _shortened(text: str, others: list[str], limit: int) -> str:
     topic, divider, detail = text.partition(": ")
     if not detail:
         words = text.split()
-        shared = max((_shared(words[:-1], other.split()) for other in others if other != text), default=0)
+        shared = max((_shared(words[:-1], other.split()) for other in others[:200] if other != text), default=0)
         if shared < 2:
             return clipped(text, limit)
         topic, divider, detail = " ".join(words[:shared]), " ", " ".join(words[shared:])
@@ -111,7 +123,7 @@ def _shared(words: list[str], others: list[str]) -> int:
 
 def _fitted(text: str, limit: int) -> str:
     """Abbreviates very long words before it drops any."""
-    text = re.sub(r"/-innen\b", "", text) if len(text) > limit else text
+    text = re.sub(r"/-innen\b|\s\([^()]*\)$", "", text) if len(text) > limit else text
     if len(text) > limit and " " in text:
         text = re.sub(r"\b(?=[^\W\d]{15})([^\W\d]{7,9}[^\W\daeiouäöü])[^\W\d]+", r"\1.", text)
     return clipped(text, limit)

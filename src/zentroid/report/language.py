@@ -8,6 +8,7 @@ of a list, in quotation marks, and `{count!s}` leaves a value as it is.
 import locale
 import math
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from numbers import Integral, Real
@@ -36,7 +37,8 @@ class Language(Formatter):
         return self.gettext(one if count == 1 else many, count=count, **values)
 
     def error(self, error: InputError) -> str:
-        return self.gettext(error.template, **error.values)
+        """Its numbers stay as they are typed, since the user will look a line up or give them to an option."""
+        return _catalogue(self.code).get(error.template, error.template).format(**error.values)
 
     def number(self, value: float | None, decimals: int = 0) -> str:
         if value is None or not math.isfinite(value):
@@ -50,7 +52,7 @@ class Language(Formatter):
 
     def exact(self, value: float) -> str:
         """With no trailing zeros, and none of the noise in a float's last digits."""
-        return self._localised(format(value, "z,.12g"))
+        return self._localised(format(value, "z,.12g")).replace("-", "−")
 
     def signed(self, value: float, decimals: int = 1) -> str:
         return ("+" if round(value, decimals) > 0 else "") + self.number(value, decimals)
@@ -68,6 +70,10 @@ class Language(Formatter):
 
     def quoted(self, text: object) -> str:
         return self.gettext("“{text}”", text=clipped(str(text), _LONGEST_QUOTE))
+
+    def mentioned(self, name: str) -> str:
+        """In quotation marks only where it would not be clear where the name ends."""
+        return name if re.fullmatch(r"[^\W\d]+(?:[ .-][^\W\d]+){0,2}(?: \([^()]+\))?", name) else self.quoted(name)
 
     def listed(self, items: Iterable[str], longest: int = LONGEST_LIST, total: int = 0) -> str:
         """a, b and c. A long list, or the beginning of one that has `total` items, ends in a count of the rest."""
@@ -93,7 +99,7 @@ class Language(Formatter):
             return self.percent(float(value), int(format_spec.strip(".%") or 1))
         if format_spec or isinstance(value, Integral):
             return self._localised(format(value, format_spec or ","))
-        return self.exact(float(value))
+        return self._localised(format(value, "z,.12g"))
 
     def _localised(self, number: str) -> str:
         return number.translate(_GERMAN_NUMBERS) if self.code == "de" else number

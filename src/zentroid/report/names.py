@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from zentroid.analysis.result import Name, Result, Trait
 from zentroid.report.labels import Label, labels
@@ -24,15 +25,21 @@ _LAYERS = {"inner": later("inner layer"), "middle": later("middle layer"), "oute
 _NUMBER_OF = re.compile(r"(?i:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3})")
 # Whole numbers alone do not make "many" fit: nobody has many age.
 _PLURAL = re.compile(r"[a-z ]*[^isu ]s|\w*(?:ungen|besuche|käufe|kinder|aufträge|kunden)", re.IGNORECASE)
+# In English, a low bill length is a short bill.
+_ADJECTIVES = {"length": ("short", "long"), "width": ("narrow", "wide"), "depth": ("shallow", "deep")}
+_LONGEST = 70  # characters, beyond which a name does without traits that it does not need
 
 
 def group_names(result: Result, language: Language) -> dict[int, str]:
     columns = labels([column.name for column in result.columns])
-    names = {group.number: _worded(group.name, columns, language) for group in result.groups}
-    seen = Counter(names.values())  # a generated name can meet one that was given
+    names = [_worded(group.name, columns, language) for group in result.groups]
+    brief = [_worded(replace(group.name, traits=group.name.traits[:1]), columns, language) for group in result.groups]
+    seen = Counter(brief)
+    names = [cut if len(name) > _LONGEST and seen[cut] == 1 else name for cut, name in zip(brief, names, strict=True)]
+    seen = Counter(names)  # a generated name can meet one that was given
     return {
         group.number: name if seen[name] == 1 or group.name.given else f"{name} ({group.number})"
-        for group, name in zip(result.groups, names.values(), strict=True)
+        for group, name in zip(result.groups, names, strict=True)
     }
 
 
@@ -40,13 +47,20 @@ def _worded(name: Name, columns: dict[str, Label], language: Language) -> str:
     if name.given:
         return name.given
     parts = [language.gettext(_LAYERS[name.layer])] if name.layer else []
-    parts += [_trait(trait, columns[trait.column].short, language) for trait in name.traits]
+    parts += [_trait(trait, columns[trait.column], language) for trait in name.traits]
     if name.ordinal is None:
         return ", ".join(parts) or language.gettext("all rows")
     return ", ".join([*parts, language.gettext("part {number}", number=name.ordinal)])
 
 
-def _trait(trait: Trait, label: str, language: Language) -> str:
+def _trait(trait: Trait, column: Label, language: Language) -> str:
+    # "Age: 18-24" can be low only as a share.
+    label = column.short_titled() if column.unit == "%" and column.short[-1].isdigit() else column.short
+    thing, _, measure = label.rpartition(" ")
+    if language.code == "en" and thing.isalpha() and measure.lower() in _ADJECTIVES and trait.level:
+        return f"{'very ' * (abs(trait.level) > 1)}{_ADJECTIVES[measure.lower()][trait.level > 0]} {thing}"
+    if language.code == "de" and re.fullmatch("[a-zäöüß]{3,}", label):
+        label = label.capitalize()  # a noun
     if trait.counted and trait.level in _COUNTS:
         prefix = _NUMBER_OF.match(label)
         if prefix or _PLURAL.fullmatch(label):

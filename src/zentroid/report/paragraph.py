@@ -9,7 +9,6 @@ from zentroid.report.subject import Subject
 from zentroid.report.verdict import verdict
 
 _MOST_GROUPS = 8
-_MOST_COLUMNS = 4
 _SCALES = {
     "z": later("Each variable was standardised to mean 0 and standard deviation 1."),
     "z-sample": later("Each variable was standardised to mean 0 and sample standard deviation 1."),
@@ -35,12 +34,11 @@ def _method(subject: Subject) -> Iterator[str]:
     rows = _("n = {used} rows", used=result.rows_used)
     if result.rows_used < result.rows:
         rows = _("n = {used} of the {rows} rows", used=result.rows_used, rows=result.rows)
-    names = [subject.labels[column.name].with_unit() for column in subject.leading_columns(8)]
+    names = [language.mentioned(subject.labels[column.name].titled()) for column in subject.quotable_columns(8, 200)]
     if len(names) < len(result.columns):
-        names, count = [language.quoted(name) for name in names[:3]], len(result.columns)
-        variables = _("{count} variables, among them {names}", count=count, names=names)
+        variables = _("{count} variables, among them {names}", count=len(result.columns), names=names[:3])
     else:
-        variables = language.ngettext("the variable {names:q}", "the variables {names:q}", len(names), names=names)
+        variables = language.ngettext("the variable {names}", "the variables {names}", len(names), names=names)
     yield _("We clustered {rows} by {method} on {variables}.", rows=rows, method=method, variables=variables)
     if subject.assigned:
         yield language.ngettext(
@@ -48,8 +46,11 @@ def _method(subject: Subject) -> Iterator[str]:
             "A further {count} rows were left out of the fit and assigned to their nearest group afterwards.",
             subject.assigned,
         )
-    if logged := [subject.labels[column.name].short for column in result.columns if column.logged]:
-        yield _("Logarithms were taken of {names:q}.", names=logged)
+    logged = [language.mentioned(subject.labels[column.name].text) for column in result.columns if column.logged]
+    if sum(map(len, logged)) > 120 and len(logged) > 1:
+        yield _("Logarithms were taken of {count} of the variables.", count=len(logged))
+    elif logged:
+        yield _("Logarithms were taken of {names}.", names=logged)
 
 
 def scaling(subject: Subject) -> Iterator[str]:
@@ -57,7 +58,7 @@ def scaling(subject: Subject) -> Iterator[str]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     yield _(_SCALES[result.options.scale])
     if weighted := [feature for feature in result.preparation.features if feature.weight != 1]:
-        factors = [language.format("{:q} × {}", subject.labels[f.name].short, f.weight) for f in weighted]
+        factors = [language.format("{:q} × {}", subject.labels[f.name].text, f.weight) for f in weighted]
         yield _("Variables were then weighted: {factors}.", factors=factors)
     if result.options.weights is not None:
         yield _("Rows were weighted by {column:q}.", column=result.options.weights)
@@ -84,19 +85,22 @@ def _groups(subject: Subject) -> Iterator[str]:
 
 
 def _group(subject: Subject, group: Group) -> str:
-    _ = subject.language.gettext
-    columns = subject.leading_columns(_MOST_COLUMNS if len(subject.result.columns) <= _MOST_COLUMNS else 3)
+    """With its mean in every column or, where that is too much, in those that gave it its name."""
+    language, columns = subject.language, subject.quotable_columns(4, 90)
+    if len(columns) < len(subject.result.columns) and group.name.traits:
+        by_name = {column.name: column for column in subject.result.columns}
+        columns = [by_name[trait.column] for trait in group.name.traits]
     means = [
-        _("{value} for {column:q}", column=subject.labels[c.name].short, value=subject.amount(c, group.center[c.name]))
-        for c in columns
+        f"{language.mentioned(subject.labels[column.name].text)} {subject.amount(column, group.center[column.name])}"
+        for column in columns
     ]
-    return _(
-        "Group {number} ({name}; n = {size}, {share:.0%}) averages {means}.",
+    return language.gettext(
+        "Group {number}, {name:q}, has {rows} ({share:.0%}; means: {means}).",
         number=group.number,
         name=subject.names[group.number],
-        size=subject.size(group.size, group.assigned),
+        rows=subject.rows(group),
         share=subject.shares[group.number],
-        means=means,
+        means=", ".join(means),
     )
 
 
@@ -116,6 +120,8 @@ def _quality(subject: Subject) -> Iterator[str]:
             explained=result.explained,
             silhouette=language.number(result.silhouette, 2),
         )
+    if not subject.is_round:
+        yield _("Both figures presuppose round groups, and so understate these.")
     yield from comparison(subject)
     if result.sampled:
         yield _("Verdict, number of groups and silhouette rest on a sample of {rows} rows.", rows=result.sampled)

@@ -55,6 +55,11 @@ class _Recipe:
         self.result, self.features = result, result.preparation.features
         self._found = {finding.code: finding.values for finding in result.findings}
         self.dialect = {"sep": ",", "decimal": ".", "encoding": "utf-8"} | self._found.get("dialect", {})
+        self.suffix = Path(result.rows_file).suffix
+        # The rows file keeps cells as they were written: 1.250,5 or 12 € or k.A.
+        spellings = {*self._found.get("missing_spellings", {}).get("spellings", ()), *(result.options.na or ())}
+        self.formatted = bool(self._found.keys() & {"dialect", "thousands", "number_units"} or spellings - {"NA", ""})
+        self.reading = [f"{name}={value!r}" for name in ("decimal", "na") if (value := getattr(result.options, name))]
         self.fills = "gaps_filled" in self._found
         self.codes = [feature for feature in self.features if feature.missing_codes and self.fills]
         self.components = len(result.preparation.projection.axes) if result.preparation.projection else 0
@@ -75,11 +80,12 @@ class _Recipe:
 
 def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
     result, weighted = recipe.result, recipe.weights is not None
-    yield from ("import numpy as np", "import pandas as pd", "from sklearn.cluster import KMeans")
+    if recipe.codes or (weighted and recipe.components) or any(column.logged for column in result.columns):
+        yield "import numpy as np"
+    yield from ("import pandas as pd", "from sklearn.cluster import KMeans")
     if recipe.components and not weighted:
         yield "from sklearn.decomposition import PCA"
-    yield ""
-    yield f'rows = {_python_reader(recipe)}.query("fitted")'
+    yield from _python_rows(recipe)
     yield _call("X = rows[[", recipe.columns, "]]")
     for feature in recipe.features:
         column = recipe.column(feature.name)
@@ -110,7 +116,7 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
     else:
         means = "apply(lambda x: w[x.index] @ x / w[x.index].sum())" if weighted else "mean()"
         yield f'start = X.groupby(rows["group"]).{means}'
-        afresh = language.gettext("to search afresh: {arguments}", arguments="n_init=25")
+        afresh = language.gettext("to search afresh: {call}", call=f"KMeans({result.k}, n_init=25)")
         yield f"fit = KMeans({result.k}, init=start, n_init=1).fit({data})  # {afresh}"
         yield "print(fit.inertia_)" + recipe.expected()
     yield 'print(pd.crosstab(rows["group"], fit.labels_))'
@@ -118,8 +124,7 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
 
 def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
     result, exact, factor = recipe.result, True, 1.0
-    yield f"rows <- {_r_reader(recipe)}"
-    yield "rows <- rows[as.logical(rows$fitted), ]"
+    yield from _r_rows(recipe)
     if recipe.weights is not None:
         exact = all(group.weight.is_integer() and group.weight < 1e7 for group in result.groups)
         times = (
@@ -153,33 +158,44 @@ def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
     if result.method != "kmeans":
         yield f"fit <- kmeans(X, {result.k}, nstart = 25, iter.max = 100)"
     else:
-        yield "start <- aggregate(X, list(rows$group), mean)[-1]"
-        afresh = language.gettext("to search afresh: {arguments}", arguments=f"kmeans(X, {result.k}, nstart = 25)")
-        yield f'fit <- kmeans(X, as.matrix(start), iter.max = 100, algorithm = "Lloyd")  # {afresh}'
+        yield "start <- as.matrix(aggregate(X, list(rows$group), mean)[-1])"
+        afresh = language.gettext("to search afresh: {call}", call=f"kmeans(X, {result.k}, nstart = 25)")
+        yield f'fit <- kmeans(X, start, algorithm = "Lloyd")  # {afresh}'
         yield "print(fit$tot.withinss)" + recipe.expected(factor) * exact
     yield "print(table(rows$group, fit$cluster))"
 
 
-def _python_reader(recipe: _Recipe) -> str:
-    file = recipe.result.rows_file
-    if not file.endswith(".csv"):
-        return f"pd.read_{'excel' if file.endswith('.xlsx') else 'parquet'}({_literal(file)})"
-    return f"pd.read_csv({', '.join([_literal(file), *_unusual(recipe, '{}={}', 'sep', 'decimal', 'encoding')])})"
+def _python_rows(recipe: _Recipe) -> Iterator[str]:
+    file = _literal(recipe.result.rows_file)
+    if recipe.formatted:
+        yield "import zentroid"
+        yield ""
+        yield f"rows = pd.DataFrame(zentroid.read_table({', '.join([file, *recipe.reading])}).to_dict(as_series=False))"
+        yield """rows = rows[rows["fitted"].isin([True, "true"])]"""
+    else:
+        reader = {".csv": "csv", ".xlsx": "excel", ".parquet": "parquet"}[recipe.suffix]
+        yield ""
+        yield f'rows = pd.read_{reader}({file}).query("fitted")'
 
 
-def _r_reader(recipe: _Recipe) -> str:
-    file = recipe.result.rows_file
-    if not file.endswith(".csv"):
-        return f"{'readxl::read_excel' if file.endswith('.xlsx') else 'arrow::read_parquet'}({_literal(file)})"
-    arguments = [_literal(file), *_unusual(recipe, "{} = {}", "sep", "dec", "fileEncoding"), "check.names = FALSE"]
-    return f"read.csv({', '.join(arguments)})".replace("utf-8-sig", "UTF-8-BOM")
-
-
-def _unusual(recipe: _Recipe, pattern: str, *keywords: str) -> Iterator[str]:
-    """Arguments for whatever differs from commas, a decimal point and UTF-8."""
-    for keyword, (name, usual) in zip(keywords, {"sep": ",", "decimal": ".", "encoding": "utf-8"}.items(), strict=True):
-        if recipe.dialect[name] != usual:
-            yield pattern.format(keyword, _literal(recipe.dialect[name]))
+def _r_rows(recipe: _Recipe) -> Iterator[str]:
+    arguments, dialect = [_literal(recipe.result.rows_file)], recipe.dialect
+    if recipe.suffix == ".csv":
+        arguments += [f"sep = {_literal(dialect['sep'])}"] * (dialect["sep"] != ",")
+        arguments += ["skip = 1"] * dialect.get("announced", False)
+        arguments += [f"fileEncoding = {_literal(dialect['encoding'].upper())}"] * (dialect["encoding"] != "utf-8")
+        arguments += ['colClasses = "character"'] * recipe.formatted + ["check.names = FALSE"]
+    reader = {".csv": "read.csv", ".xlsx": "readxl::read_excel", ".parquet": "arrow::read_parquet"}[recipe.suffix]
+    yield f"rows <- {reader}({', '.join(arguments)})"
+    yield "rows <- rows[as.logical(rows$fitted), ]"
+    if recipe.formatted and recipe.suffix == ".csv":
+        # All but the digits, sign, decimal mark and exponent goes.
+        digits = rf'gsub("(?![eE][-+]?\\d)[^-\\d{dialect["decimal"]}]", "", sub("\u2212", "-", x), perl = TRUE)'
+        digits = f'sub(",", ".", {digits})' if dialect["decimal"] == "," else digits
+        yield f"number <- function(x) as.numeric({digits})"
+        numeric = [recipe.column(feature.name) for feature in recipe.features if not feature.yes_no]
+        yield _call("numbers <- c(", [*numeric, *filter(None, [recipe.weights]), '"group"'], ")")
+        yield "rows[numbers] <- lapply(rows[numbers], number)"
 
 
 def _literal(text: Any) -> str:

@@ -57,10 +57,21 @@ class Subject:
         """Whether the sweep shows the method that gave the groups."""
         return self.result.method == self.result.sweep_method
 
+    @property
+    def is_round(self) -> bool:
+        """Whether distances from a centre suit the groups, as silhouette, elbow and sums of squares assume."""
+        return self.result.method != "density" and not any(group.name.layer for group in self.result.groups)
+
     def leading_columns(self, most: int) -> list[Column]:
         """All columns in the table's order or, where there are too many, those that part the groups most."""
         columns = self.result.columns
         return list(columns) if len(columns) <= most else sorted(columns, key=lambda c: -c.separation)[:most]
+
+    def quotable_columns(self, most: int, characters: int) -> list[Column]:
+        """As many leading columns as have names of this many characters together, and at least one."""
+        while most > 1 and sum(len(self.labels[c.name].text) for c in self.leading_columns(most)) > characters:
+            most -= 1
+        return self.leading_columns(most)
 
     def leading_groups(self, most: int) -> list[Group]:
         """The largest, in the order of their numbers."""
@@ -75,6 +86,12 @@ class Subject:
 
     def size(self, fitted: int, assigned: int) -> str:
         return self.language.format("{} + {}" if assigned else "{}", fitted, assigned)
+
+    def rows(self, group: Group) -> str:
+        fitted = self.language.ngettext("one row", "{count} rows", group.size)
+        if not group.assigned:
+            return fitted
+        return self.language.gettext("{rows} plus {assigned} assigned", rows=fitted, assigned=group.assigned)
 
     def firmness(self, group: Group) -> str:
         _ = self.language.gettext

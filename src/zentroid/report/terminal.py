@@ -64,7 +64,7 @@ def assignment_summary(
                     ungrouped,
                 )
             )
-        yield from _findings(pen, findings, language)
+        yield from _findings(pen, findings, language, {})
 
     return _Screen(parts)
 
@@ -119,12 +119,13 @@ def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
     yield _groups(pen, subject)
     yield from _centres(pen, subject)
     yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
-    yield from _findings(pen, subject.result.findings, subject.language)
+    untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
+    yield from _findings(pen, untold, subject.language, subject.result.set_aside)
 
 
 def _groups(pen: _Pen, subject: Subject) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    rows = _("Rows") + ("\n" + _("fitted + assigned") if subject.assigned else "")
+    rows = _("Rows") + ("\n" + _("fitted + assigned").replace(" + ", "\n+ ") if subject.assigned else "")
     table = pen.table(["", _("Group"), rows, _("Share"), _("Firmness")], texts=(1,))
     for group in subject.leading_groups(_MOST_GROUPS):
         name = subject.names[group.number] + (f" ({_('new')})" if group.new else "")
@@ -147,7 +148,7 @@ def _centres(pen: _Pen, subject: Subject) -> Iterator[Table]:
         title = _("Means ({shown} of {count} columns)", shown=len(columns), count=len(result.columns))
     sides = [(pen.badge(group.number), [subject.value(c, group.center[c.name]) for c in columns]) for group in groups]
     sides.append((pen.text(_("all")), [subject.value(column, column.mean) for column in columns]))
-    labels = [subject.labels[column.name].with_unit() for column in columns]
+    labels = [subject.labels[column.name].short_titled() for column in columns]
     cell = 2 + max(4, *(len(value) for _badge, values in sides for value in values))
     room = max(1, (pen.width - min(max(map(len, [title, *labels])), 24)) // cell)
     across = -(-len(sides) // -(-len(sides) // room))
@@ -159,10 +160,12 @@ def _centres(pen: _Pen, subject: Subject) -> Iterator[Table]:
         yield table
 
 
-def _findings(pen: _Pen, findings: Sequence[Finding], language: Language) -> Iterator[RenderableType]:
+def _findings(
+    pen: _Pen, findings: Sequence[Finding], language: Language, set_aside: dict[str, str]
+) -> Iterator[RenderableType]:
     _ = language.gettext
     yield from _notes(pen, _("Cautions"), cautions(findings, language), pen.text("!", "bold yellow"))
-    yield from _notes(pen, _("What was done to the data"), steps(findings, language), pen.text("-"))
+    yield from _notes(pen, _("What was done to the data"), steps(findings, language, set_aside), pen.text("-"))
 
 
 def _notes(pen: _Pen, title: str, notes: Sequence[Note], bullet: Text) -> Iterator[RenderableType]:

@@ -68,7 +68,7 @@ def _separated(subject: Subject) -> Verdict:
         )
         + " "
         + _(
-            "Groups {groups} have no clear gap all round, so the borders between them are less certain.",
+            "The borders of groups {groups} are less clear.",
             groups=[group.number for group in result.groups if not group.apart],
         ),
     )

@@ -1,6 +1,7 @@
 """Findings in words, each with the option that overrides it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from zentroid.findings import Finding
 from zentroid.report.findings import audit, change, judgement, reading  # noqa: F401  (they fill WORDINGS)
@@ -23,31 +24,29 @@ def cautions(findings: Iterable[Finding], language: Language) -> list[Note]:
     return _notes(findings, language, Rank.ALERT, Rank.CAUTION)
 
 
-def steps(findings: Iterable[Finding], language: Language) -> list[Note]:
-    """What was done to the data."""
-    return _notes(findings, language, Rank.STEP)
+def steps(findings: Iterable[Finding], language: Language, set_aside: Mapping[str, str] | None = None) -> list[Note]:
+    """What was done to the data. The columns that were set aside, for whatever reason, make one note."""
+    notes = _notes((finding for finding in findings if finding.code != "set_aside"), language, Rank.STEP)
+    return [audit.not_clustered(set_aside, language), *notes] if set_aside else notes
 
 
 def _note(finding: Finding, language: Language) -> Note:
     if finding.code not in WORDINGS:
-        return Note(f"{finding.code}: {finding.values}")
-    return WORDINGS[finding.code][1](Case(finding, language))
-
-
-def _rank(code: str) -> Rank:
-    return WORDINGS[code][0] if code in WORDINGS else Rank.CAUTION
+        return Note(f"{finding.code}: {finding.values}", rank=Rank.CAUTION)
+    rank, wording = WORDINGS[finding.code]
+    note = wording(Case(finding, language))
+    return replace(note, rank=rank) if note.rank is None else note
 
 
 def _notes(findings: Iterable[Finding], language: Language, *ranks: Rank) -> list[Note]:
-    by_code: dict[str, list[Finding]] = {}
+    by_code: dict[str, list[Note]] = {}
     for finding in findings:
-        if _rank(finding.code) in ranks:
-            by_code.setdefault(finding.code, []).append(finding)
+        if (note := _note(finding, language)).rank in ranks:
+            by_code.setdefault(finding.code, []).append(note)
     notes = []
-    for code in sorted(by_code, key=_rank):
-        alike = by_code[code]
-        shown = alike if len(alike) <= _MOST_OF_A_CODE + 1 else alike[:_MOST_OF_A_CODE]
-        notes += [_note(finding, language) for finding in shown]
-        if len(shown) < len(alike):
-            notes.append(Note(language.gettext("There are {count} more of this kind.", count=len(alike) - len(shown))))
+    for alike in sorted(by_code.values(), key=lambda alike: alike[0].rank or 0):
+        if len(alike) > _MOST_OF_A_CODE + 1:
+            more = language.gettext("There are {count} more of this kind.", count=len(alike) - _MOST_OF_A_CODE)
+            alike[_MOST_OF_A_CODE:] = [Note(more)]
+        notes += alike
     return notes

@@ -1,12 +1,13 @@
 """Which columns and rows were clustered, and in what form."""
 
 import shlex
+from collections.abc import Mapping
 
 from zentroid.report.findings.wording import Case, Note, alert, caution, step
 from zentroid.report.labels import one_line
-from zentroid.report.language import later
+from zentroid.report.language import Language, later
 
-REASONS = {
+_REASONS = {
     "text": later("text"),
     "date": later("date or time"),
     "constant": later("the same value throughout"),
@@ -22,15 +23,23 @@ REASONS = {
     "not_chosen": later("not among the chosen columns"),
     "earlier_result": later("result of an earlier analysis"),
 }
-_NEVER_CLUSTERED = ("text", "constant", "date")
+
+
+def not_clustered(reasons: Mapping[str, str], language: Language) -> Note:
+    """`reasons` are by column."""
+    parts = [
+        language.format(
+            "{:q} ({})", [name for name in reasons if reasons[name] == reason], language.gettext(_REASONS[reason])
+        )
+        for reason in dict.fromkeys(reasons.values())
+    ]
+    text = language.gettext("Not clustered: {columns}.", columns="; ".join(parts))
+    return Note(text, language.gettext("To choose the columns"), "--columns")
 
 
 @step
 def set_aside(f: Case) -> Note:
-    text = f.gettext("Not clustered ({reason}): {columns:q}.", reason=f.gettext(REASONS[f["reason"]]))
-    return (
-        Note(text) if f["reason"] in _NEVER_CLUSTERED else Note(text, f.gettext("To choose the columns"), "--columns")
-    )
+    return not_clustered(dict.fromkeys(f["columns"], f["reason"]), f.language)
 
 
 @step
@@ -42,7 +51,7 @@ def missing_codes(f: Case) -> Note:
             "The values {codes} lie far from the rest in {columns:q} and were taken for codes that mean missing "
             "({cells}).",
             len(f["codes"]),
-            codes=[f.language.exact(code).replace("-", "−") for code in f["codes"]],
+            codes=[f.language.exact(code) for code in f["codes"]],
             cells=f.ngettext("one cell", "{count} cells", f["count"]),
         ),
         f.gettext("To say what means missing"),
@@ -90,41 +99,39 @@ def outliers(f: Case) -> Note:
 
 @step
 def gaps_filled(f: Case) -> Note:
-    return Note(
-        f.ngettext(
-            "One row has gaps, which were filled from the most similar row for the fit. Gaps by column: {gaps}.",
-            "{count} rows have gaps, which were filled from the most similar row for the fit. Gaps by column: {gaps}.",
-            f["count"],
-            gaps=_gaps(f),
-        ),
-        f.gettext("To leave such rows out"),
-        "--missing drop",
+    text = f.ngettext(
+        "One row has missing values, which were taken from the most similar row for the fit.",
+        "{count} rows have missing values, which were taken from the most similar row for the fit.",
+        f["count"],
     )
+    return Note(f"{text} {_gaps(f)}", f.gettext("To leave such rows out"), "--missing drop")
 
 
 @step
 def gaps_left_out(f: Case) -> Note:
-    lost = f["count"] - f["assigned"]
-    sentences = [
-        f.ngettext(
-            "One row with gaps was left out of the fit.", "{count} rows with gaps were left out of the fit.", f["count"]
-        ),
-        f["assigned"]
-        and f.ngettext(
-            "One row was then assigned by the values it has.",
-            "{count} rows were then assigned by the values they have.",
-            f["assigned"],
-        ),
-        lost
-        and f.ngettext(
-            "One row has no value to go by, and so no group.",
-            "{count} rows have no value to go by, and so no group.",
-            lost,
-        ),
-        f.gettext("Gaps by column: {gaps}.", gaps=_gaps(f)),
-    ]
-    text = " ".join(filter(None, sentences))
-    return Note(text, f.gettext("To fill the gaps instead"), "--missing fill") if f["assigned"] else Note(text)
+    text = f.ngettext(
+        "One row with missing values was left out of the fit.",
+        "{count} rows with missing values were left out of the fit.",
+        f["count"],
+    )
+    if not f["assigned"]:
+        fate = f.ngettext(
+            "It has no value to go by, and so no group.", "They have no value to go by, and so no group.", f["count"]
+        )
+        return Note(f"{text} {fate} {_gaps(f)}")
+    if f["assigned"] == f["count"]:
+        fate = f.ngettext(
+            "It was assigned afterwards, by the values it has.",
+            "They were assigned afterwards, by the values they have.",
+            f["count"],
+        )
+    else:
+        fate = f.gettext(
+            "Assigned afterwards by the values they have: {assigned}; without any value, and so without a group: "
+            "{lost}.",
+            lost=f["count"] - f["assigned"],
+        )
+    return Note(f"{text} {fate} {_gaps(f)}", f.gettext("To fill the values in instead"), "--missing fill")
 
 
 @step
@@ -173,4 +180,5 @@ def one_column_decides(f: Case) -> Note:
 
 def _gaps(f: Case) -> str:
     worst_first = sorted(f["per_column"].items(), key=lambda item: -item[1])
-    return f.language.listed(f.language.format("{:q} ({})", column, count) for column, count in worst_first)
+    counts = [f.language.format("{:q} ({})", column, count) for column, count in worst_first]
+    return f.gettext("Missing by column: {counts}.", counts=counts)

@@ -83,7 +83,7 @@ def drift_shares(f: Case) -> Note:
         for number, before, now in moves[:3]
     ]
     return Note(
-        f.gettext("The groups' shares have moved beyond chance: {moves}.", moves=words),
+        f.gettext("The groups’ shares have moved beyond chance: {moves}.", moves=words),
         f.gettext("To refit and keep the names"),
         _REFIT,
     )

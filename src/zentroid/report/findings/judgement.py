@@ -2,7 +2,7 @@
 
 import shlex
 
-from zentroid.report.findings.wording import Case, Note, alert, caution, step
+from zentroid.report.findings.wording import Case, Note, Rank, alert, caution, step
 from zentroid.report.labels import one_line
 from zentroid.report.subject import method_name
 
@@ -12,11 +12,11 @@ def shape(f: Case) -> Note:
     if f["method"] == "mixture":
         cause = f.gettext("The groups are stretched or unequal in size or spread, which k-means handles badly.")
     else:
-        cause = f.gettext("The groups are not round: they are rings, chains or other shapes that k-means cuts through.")
+        cause = f.gettext("The groups are not round, and k-means cuts through them.")
     method = method_name(f["method"], f.language)
     if f["overruled"]:
         effect = f.gettext("They were therefore found by {method}.", method=method)
-        return Note(f"{cause} {effect}", f.gettext("To insist on k-means"), "--method kmeans")
+        return Note(f"{cause} {effect}", f.gettext("To insist on k-means"), "--method kmeans", Rank.CAUTION)
     effect = f.gettext("Clustering by {method} finds {k} groups that suit the data better than these.", method=method)
     return Note(f"{cause} {effect}", f.gettext("To get them"), "--method auto")
 
@@ -86,7 +86,7 @@ def many_columns(f: Case) -> Note:
     return Note(
         f.gettext(
             "With {columns} columns, distances lose their meaning: "
-            "a row's nearest neighbour is {contrast:.0%} as far away as a typical row."
+            "a row’s nearest neighbour is {contrast:.0%} as far away as a typical row."
         ),
         f.gettext("To cluster on a few components"),
         "--pca 5",

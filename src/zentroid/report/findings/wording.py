@@ -9,20 +9,21 @@ from zentroid.findings import Finding
 from zentroid.report.language import Language
 
 
+class Rank(IntEnum):
+    ALERT = 0  # changes how the groups should be read, so it stands beside them
+    CAUTION = 1
+    STEP = 2  # something that was done to the data
+
+
 @dataclass(frozen=True)
 class Note:
     text: str
     purpose: str = ""  # what the option would do instead
     option: str = ""
+    rank: Rank | None = None  # where it differs from its code's
 
     def __str__(self) -> str:
         return f"{self.text} {self.purpose}: {self.option}" if self.option else self.text
-
-
-class Rank(IntEnum):
-    ALERT = 0  # changes how the groups should be read, so it stands beside them
-    CAUTION = 1
-    STEP = 2  # something that was done to the data
 
 
 class Case:

@@ -33,10 +33,16 @@ class _Image:
     width: int  # CSS pixels
     height: int
 
+    @property
+    def is_wide(self) -> bool:
+        return self.width > 600
+
 
 def render(result: Result, language: Language) -> Page:
     subject, plots, _ = Subject(result, language), Plots(result, language), language.gettext
     figures = drawn(plots, plots.available())
+    images = {name: _image(svg) for name, svg in figures.items()}
+    for_phones = drawn(Plots(result, language, narrow=True), [name for name in images if images[name].is_wide])
     sections = [
         Section("groups", _("The groups one by one"), list(groups.portraits(subject))),
         Section("pictures", _("The data in pictures"), list(pictures.gallery(subject))),
@@ -58,7 +64,8 @@ def render(result: Result, language: Language) -> Page:
             opening=list(overview.opening(subject)),
             contents=_("Contents"),
             sections=sections,
-            images={name: _image(svg) for name, svg in figures.items()},
+            images=images,
+            phone_images={name: _image(svg) for name, svg in for_phones.items()},
             version=__version__,
         )
     )

@@ -34,7 +34,7 @@ class Row:
     """Its first cell names it."""
 
     cells: Sequence[Cell | str]
-    style: str = ""  # "chosen", "total" or "part"
+    style: str = ""  # "chosen", "total", "part" or "level"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Table:
     head: Sequence[Cell | str]
     rows: Sequence[Row]
     note: str = ""
-    style: str = ""  # "stacked" turns rows into cards on a phone
+    style: str = ""  # "stacked", "spreads", "explained" or "narrow"
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,11 @@ def number_of_groups(subject: Subject) -> Iterator[Block]:
                 other=method_name(result.sweep_method, language),
             )
         )
-    if votes := criteria(subject):
+    if votes := list(criteria(subject)):
         rows = [Row([Cell(name, meaning), Cell(str(k), strong=k == result.k)]) for name, meaning, k in votes]
         yield Table([_("Criterion"), _("Best k")], rows, style="explained")
+    if result.sweep:
+        yield _sweep(subject)
     elbow = _("Past the bend, a further group gains little. A smooth curve speaks for no particular k.")
     silhouette = _("How much closer rows are to their own group than to the next, from −1 to 1. Higher is better.")
     rows_placed = _("Rows near 0 lie on a border, and those below it nearer to another group. The line is the mean.")
@@ -35,8 +37,6 @@ def number_of_groups(subject: Subject) -> Iterator[Block]:
             Figure("neighbours", _("With fewer or more groups"), neighbours),
         ]
     )
-    if result.sweep:
-        yield _sweep(subject)
 
 
 def _sweep(subject: Subject) -> Table:
@@ -60,19 +60,15 @@ def _sweep(subject: Subject) -> Table:
             language.percent(row.explained, 1),
         ]
         cells += [language.number(row.silhouette, 3), language.number(row.smallest)]
-        worst = (
-            "–"
-            if row.worst_start is None
-            else language.format("+{:.1f}", 100 * row.worst_start) + language.percent(0)[1:]
-        )
+        worst = ("+" if row.worst_start else "") + language.percent(row.worst_start and round(row.worst_start, 3), 1)
         cells += [language.number(row.starts_at_best), language.number(row.distinct_solutions), worst] * started
         rows.append(Row(cells, "chosen" if row.k == result.k and subject.sweep_is_own else ""))
     notes = [_("The drop is the share of the previous sum of squares that one more group removes.")]
     if started:
         notes.append(
             _(
-                "The last three columns describe plain independent starts; "
-                "the worst is measured by how far its sum of squares exceeds the best."
+                "The last three columns describe plain independent starts, which the full search can beat. "
+                "The worst is measured by how far its sum of squares exceeds the best."
             )
         )
     if result.sampled:

@@ -11,9 +11,11 @@ from zentroid.report.subject import Subject
 
 _MOST_CARDS = 40
 _MOST_SIDE_BY_SIDE = 10
-_MOST_COLUMNS = 100
+_MOST_COLUMNS = 60
 _MOST_DESCRIPTORS = 12
 _NOTABLE = 0.35  # standard deviations, as in the names
+_USEFUL = 0.6  # a rule's precision
+_LONGEST_LEVEL = 80  # characters; beyond it a column holds remarks rather than categories
 _TELLING = 0.1  # a descriptor's strength
 
 
@@ -25,10 +27,10 @@ def portraits(subject: Subject) -> Iterator[Block]:
             _("Only the {shown} largest groups are shown; groups.csv has all {k}.", shown=_MOST_CARDS, k=result.k)
         )
     groups = result.groups if result.k <= _MOST_SIDE_BY_SIDE else ()
-    if len(result.columns) > 1 and result.k > 1:
+    if len(result.columns) > 1 and result.k > 1 and not any(group.name.layer for group in result.groups):
         yield Heading(_("Which columns part the groups"))
         yield _centres(subject, groups)
-    if result.descriptors and groups and result.k > 1:
+    if _categories(subject) and groups and result.k > 1:
         yield Heading(_("How the groups differ in columns that were not clustered"))
         yield _descriptors(subject, groups)
     if result.profiled:
@@ -40,13 +42,12 @@ def _card(subject: Subject, group: Group) -> Card:
     columns = list(result.columns)
     if len(columns) > 6:
         columns = _most_unusual(subject, group)[:5]
-    size = language.ngettext("one row", "{count} rows", group.size)
-    if group.assigned:
-        size = _("{rows} and {assigned} assigned", rows=size, assigned=group.assigned)
-    subtitle = [size, language.percent(subject.shares[group.number]), subject.firmness(group)]
+    subtitle = [subject.rows(group), language.percent(subject.shares[group.number]), subject.firmness(group)]
     facts = {}
-    if group.rule is not None:
+    if group.rule is not None and group.rule.precision >= _USEFUL:
         facts[_("Rule of thumb")] = _rule(subject, group.rule)
+    elif result.k > 1:
+        facts[_("Rule of thumb")] = _("No short rule picks this group out.")
     if marks := list(_marks(subject, group)):
         facts[_("Also stands out in")] = "; ".join(marks[:4])
     members = language.listed(clipped(key, 60) for key in group.typical)
@@ -65,7 +66,7 @@ def _character(subject: Subject, group: Group) -> Iterator[str]:
     result, _ = subject.result, subject.language.gettext
     notable = [c for c in _most_unusual(subject, group)[:3] if abs(group.center_sd[c.name]) >= _NOTABLE]
     above, below = (
-        [subject.labels[column.name].short for column in notable if side * group.center_sd[column.name] > 0]
+        [subject.labels[column.name].text for column in notable if side * group.center_sd[column.name] > 0]
         for side in (1, -1)
     )
     if group.name.layer:
@@ -96,7 +97,7 @@ def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
         label, spread, lean = subject.labels[column.name], group.spread[column.name], group.center_sd[column.name]
         low, high = (subject.value(column, spread.quantiles[position]) for position in (1, 3))
         cells: list[Cell | str] = [
-            Cell(label.short, label.unit),
+            Cell(label.text, label.unit),
             Cell(subject.value(column, group.center[column.name]), strong=True),
             subject.value(column, spread.sd),
             _("{low} to {high}", low=low, high=high),
@@ -104,7 +105,9 @@ def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
             Cell(subject.language.signed(lean), lean=max(-1, min(1, lean / 2.5)), tint=group.number),
         ]
         rows.append(Row(cells))
-    return Table(["", _("Mean"), _("SD"), _("Middle half"), _("All rows"), _("Difference in SDs")], rows)
+    return Table(
+        ["", _("Mean"), _("SD"), _("Middle half"), _("All rows"), _("Difference in SDs")], rows, style="spreads"
+    )
 
 
 def _rule(subject: Subject, rule: Rule) -> str:
@@ -122,17 +125,18 @@ def _rule(subject: Subject, rule: Rule) -> str:
 def _condition(subject: Subject, condition: Condition) -> str:
     label, language, _ = subject.labels[condition.column], subject.language, subject.language.gettext
     low, high = (None if x is None else label.amount(language.exact(x)) for x in (condition.above, condition.up_to))
+    name = language.mentioned(label.text)
     if low and high:
-        return _("{column:q} over {low} but at most {high}", column=label.short, low=low, high=high)
+        return _("{column} over {low} but at most {high}", column=name, low=low, high=high)
     if low:
-        return _("{column:q} over {low}", column=label.short, low=low)
-    return _("{column:q} at most {high}", column=label.short, high=high)
+        return _("{column} over {low}", column=name, low=low)
+    return _("{column} at most {high}", column=name, high=high)
 
 
 def _marks(subject: Subject, group: Group) -> Iterator[str]:
     """Where the group differs from the rest in the columns that were set aside."""
     language, _ = subject.language, subject.language.gettext
-    for descriptor in subject.result.descriptors[:_MOST_DESCRIPTORS]:
+    for descriptor in _categories(subject):
         own, overall, column = descriptor.by_group[group.number], descriptor.overall, _label(descriptor)
         if descriptor.strength < _TELLING:
             return
@@ -166,7 +170,7 @@ def _centres(subject: Subject, groups: Sequence[Group]) -> Table:
         )
         for column in columns
     ]
-    note = _("Means, and each column's share of the sum of squares between the groups.")
+    note = _("Means, and each column’s share of the sum of squares between the groups.")
     if len(columns) < len(result.columns):
         note += " " + _("groups.csv has all {count} columns.", count=len(result.columns))
     return Table(
@@ -177,7 +181,7 @@ def _centres(subject: Subject, groups: Sequence[Group]) -> Table:
 def _descriptors(subject: Subject, groups: Sequence[Group]) -> Table:
     language, _ = subject.language, subject.language.gettext
     rows = []
-    for descriptor in subject.result.descriptors[:_MOST_DESCRIPTORS]:
+    for descriptor in _categories(subject):
         sides = [*(descriptor.by_group[group.number] for group in groups), descriptor.overall]
         strength = Cell(language.number(descriptor.strength, 2), bar=descriptor.strength)
         if not descriptor.levels:
@@ -185,17 +189,22 @@ def _descriptors(subject: Subject, groups: Sequence[Group]) -> Table:
             rows.append(Row([Cell(_label(descriptor), _("Mean"), strong=True), *means, strength], "part"))
             continue
         rows.append(Row([Cell(_label(descriptor), strong=True, span=len(sides) + 1), strength], "part"))
-        for level, name in enumerate(descriptor.levels):
-            rows.append(Row([clipped(name, 60), *(language.percent(side[level]) for side in sides), ""]))
+        for level, name in enumerate(descriptor.levels if descriptor.strength >= _TELLING else ()):
+            rows.append(Row([clipped(name, 60), *(language.percent(side[level]) for side in sides), ""], "level"))
     note = _(
         "The link to the groups runs from 0 (none) to 1 (complete). "
-        "It is Cramér's V or the correlation ratio, corrected for chance."
+        "It is Cramér’s V or the correlation ratio, corrected for chance."
     )
     return Table(["", *(Cell(group=group.number) for group in groups), _("All rows"), _("Link")], rows, note)
 
 
+def _categories(subject: Subject) -> list[Descriptor]:
+    brief = [d for d in subject.result.descriptors if max(map(len, d.levels), default=0) <= _LONGEST_LEVEL]
+    return brief[:_MOST_DESCRIPTORS]
+
+
 def _label(descriptor: Descriptor) -> str:
-    return labels([descriptor.column], 70)[descriptor.column].with_unit()
+    return labels([descriptor.column])[descriptor.column].titled()
 
 
 def _extremes(descriptor: Descriptor) -> tuple[float, float]:

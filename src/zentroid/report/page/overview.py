@@ -30,11 +30,10 @@ def _essentials(subject: Subject, most: int) -> Iterator[Block]:
 
 def _groups(subject: Subject, most: int) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    wordy = max(len(label.short) for label in subject.labels.values()) > 24
-    columns = subject.leading_columns(3 if wordy or len(result.columns) > 5 else 5)
+    columns = subject.quotable_columns(5 if len(result.columns) <= 5 else 4, 140)
     head: list[Cell | str] = [_("Group"), Cell(_("Rows"), _("fitted + assigned") if subject.assigned else "")]
     head.append(Cell(_("Share"), _("by weight") if result.options.weights else ""))
-    head += [Cell(subject.labels[column.name].short, subject.labels[column.name].unit) for column in columns]
+    head += [Cell(subject.labels[column.name].text, subject.labels[column.name].unit) for column in columns]
     largest, rows = max(subject.shares.values()), []
     for group in subject.leading_groups(most):
         number, share = group.number, subject.shares[group.number]
@@ -59,12 +58,12 @@ def _legend(subject: Subject, columns: int, groups: int) -> Iterator[str]:
     result, _ = subject.result, subject.language.gettext
     if columns < len(result.columns):
         yield _(
-            "Values are the groups' means in the {shown} of {count} columns that part them most.",
+            "Values are the groups’ means in the {shown} of {count} columns that part them most.",
             shown=columns,
             count=len(result.columns),
         )
     else:
-        yield _("Values are the groups' means.")
+        yield _("Values are the groups’ means.")
     yield _("Firmness is how well a group reappears in resamples of the table, from 0 to 1.")
     if groups < result.k:
         yield _("Only the {shown} largest groups are shown; groups.csv has all {k}.", shown=groups, k=result.k)

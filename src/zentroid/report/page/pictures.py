@@ -13,16 +13,16 @@ _MOST_LOADINGS = 10
 
 def gallery(subject: Subject) -> Iterator[Block]:
     result, _ = subject.result, subject.language.gettext
-    found = _("The same rows in their groups' colours. Numbers mark the groups' means.")
+    found = _("The same rows in their groups’ colours. Numbers mark the groups’ means.")
     yield Figures(
         [Figure("data", _("The data as it is"), " ".join(_plane(subject))), Figure("scatter", _("The groups"), found)]
     )
     if result.picture.components is not None:
         yield loadings(subject, result.picture.components)
-    profile = _("How far each group's mean lies above or below that of all rows.")
-    spread = _("Boxes hold the middle half of a group and whiskers the middle 90 %; the gap is the median.")
+    profile = _("How far each group’s mean lies above or below that of all rows.")
+    spread = _("Boxes hold the middle half of a group and whiskers the middle 90%; the white line is the median.")
     pairs = _("A split that shows in no pair of columns rests on several at once.")
-    scaling = _("Distances add up over the columns, so a column's spread is its say in the result.")
+    scaling = _("Distances add up over the columns, so a column’s spread is its say in the result.")
     figures = [
         Figure("profile", _("Profiles"), profile + _selection(subject, columns.most_profiled(result))),
         Figure("distributions", _("Distributions"), spread + _selection(subject, columns.most_distributed(result))),
@@ -48,7 +48,7 @@ def loadings(subject: Subject, components: Components) -> Table:
         for number, share in enumerate(components.explained[:count], 1)
     ]
     rows = [
-        Row([subject.labels[name].short, *(Cell(language.signed(x, 2), lean=x, tint=0) for x in weights[name])])
+        Row([subject.labels[name].text, *(Cell(language.signed(x, 2), lean=x, tint=0) for x in weights[name])])
         for name in shown
     ]
     note = _("Loadings say how much each column contributes to a component, and in which direction.")

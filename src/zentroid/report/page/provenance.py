@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from zentroid import __version__
 from zentroid.report import snippets
 from zentroid.report.findings import Note, cautions, steps
-from zentroid.report.findings.audit import REASONS
 from zentroid.report.page.blocks import Block, Code, Heading, Notes, Words
 from zentroid.report.paragraph import scaling
 from zentroid.report.subject import Subject
@@ -14,10 +13,10 @@ from zentroid.report.subject import Subject
 def preparation_and_cautions(subject: Subject) -> Iterator[Block]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     yield Heading(_("What was done to the data"))
-    yield Notes([_extent(subject), *steps(result.findings, language), *_by_request(subject), _scaling(subject)])
+    yield Notes([_extent(subject), *steps(result.findings, language, result.set_aside), _scaling(subject)])
     yield Heading(_("Cautions"))
     always = (
-        _("The groups' numbers are mere labels. They imply no rank, and mean nothing in another analysis."),
+        _("The groups’ numbers are mere labels. They imply no rank, and mean nothing in another analysis."),
         _(
             "The explained share ({share:%}) rises with every further group, even in pure noise. "
             "On its own it proves nothing.",
@@ -50,24 +49,14 @@ def _extent(subject: Subject) -> Note:
     result = subject.result
     return Note(
         subject.language.gettext(
-            "Clustered were {used} of {rows} rows and {count} of {columns} columns: {names:q}.",
+            "The clustering used {used} of {rows} rows and {count} of {columns} columns: {names:q}.",
             used=result.rows_used,
             rows=result.rows,
             count=len(result.columns),
             columns=len(result.columns) + len(result.set_aside),
-            names=[label.short for label in subject.labels.values()],
+            names=[label.text for label in subject.labels.values()],
         )
     )
-
-
-def _by_request(subject: Subject) -> Iterator[Note]:
-    """Columns that an option set aside have no finding."""
-    _, aside = subject.language.gettext, subject.result.set_aside
-    told = {finding.values["reason"] for finding in subject.result.findings if finding.code == "set_aside"}
-    for reason in dict.fromkeys(aside.values()):
-        if reason not in told:
-            columns = [name for name in aside if aside[name] == reason]
-            yield Note(_("Not clustered ({reason}): {columns:q}.", reason=_(REASONS[reason]), columns=columns))
 
 
 def _scaling(subject: Subject) -> Note:
@@ -79,7 +68,7 @@ def _about_snippets(subject: Subject) -> Iterator[str]:
     if result.method == "kmeans":
         yield _(
             "Run beside {file}, these lines repeat the k-means on the same rows with the same transforms. "
-            "They start from the groups' means and confirm that no row moves; "
+            "They start from the groups’ means and confirm that no row moves; "
             "random starts may end on a worse solution.",
             file=result.rows_file,
         )
@@ -91,11 +80,11 @@ def _about_snippets(subject: Subject) -> Iterator[str]:
         )
     if result.options.scale == "z" and result.method == "kmeans" and snippets.scales_by_formula(result):
         yield _(
-            "R's scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
-            "so the sums of squares here are n/(n − 1) times R's. The groups are the same."
+            "R’s scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
+            "so the sums of squares here are n/(n − 1) times R’s. The groups are the same."
         )
     if any(finding.code == "gaps_filled" for finding in result.findings):
         yield _(
-            "They fill gaps with the column's mean rather than from the most similar row, "
+            "They fill missing values with the column’s mean rather than from the most similar row, "
             "so their result differs somewhat."
         )

@@ -16,10 +16,13 @@ from zentroid.report.subject import Subject
 
 
 class Plots:
-    """Each method draws into `ax`, or else into a figure of its own, and returns the figure."""
+    """Each method draws into `ax`, or else into a figure of its own, and returns the figure.
 
-    def __init__(self, result: Result, language: Language) -> None:
-        self._subject = Subject(result, language)
+    `narrow` lays the wide figures out for a phone.
+    """
+
+    def __init__(self, result: Result, language: Language, narrow: bool = False) -> None:
+        self._subject, self._narrow = Subject(result, language), narrow
 
     def available(self) -> list[str]:
         """The names of the figures that this result has."""
@@ -115,6 +118,6 @@ class Plots:
                 name=draw.__name__,
                 names=", ".join(self.available()),
             )
-        canvas = Canvas(self._subject, ax)
+        canvas = Canvas(self._subject, ax, self._narrow)
         draw(canvas)
         return cast(Figure, cast(Axes, canvas.ax).get_figure(root=True))

@@ -10,12 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from zentroid.analysis.result import Column
 from zentroid.report.colours import GREY, INK, MUTED, RULE, WHITE
 from zentroid.report.labels import clipped
 from zentroid.report.plots.ruler import Ruler
 from zentroid.report.subject import Subject
 
-HALF, FULL = 330.0, 675.0  # widths
+HALF = 330.0  # the width of a figure that shares the page with another
+MOST_GROUPS = 60  # that a figure numbers
 FONT = 9.0
 LINE = 12.5
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a column's name is a dollar
@@ -34,9 +36,15 @@ class Picture(Figure):
 
 
 class Canvas:
-    def __init__(self, subject: Subject, ax: Axes | None) -> None:
+    def __init__(self, subject: Subject, ax: Axes | None, narrow: bool) -> None:
         self.subject, self.result, self.language = subject, subject.result, subject.language
-        self.ax, self._own = ax, ax is None
+        self.ax, self._own, self.narrow = ax, ax is None, narrow
+        self.width = 290.0 if narrow else 675.0  # of a wide figure
+
+    def title(self, column: Column) -> str:
+        """Of an axis, which is logarithmic where the column was clustered so."""
+        label = self.subject.labels[column.name].short_titled()
+        return self.language.gettext("{title}, log scale", title=label) if column.logged else label
 
     def axes(self, width: float, height: float, margins: tuple[float, ...] = (0, 0, 0, 0)) -> Axes:
         """Margins go left, top, right, bottom. Fixed ones spare the second drawing that a layout engine needs."""

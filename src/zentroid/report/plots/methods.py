@@ -3,10 +3,10 @@
 import numpy as np
 
 from zentroid.report.colours import GREY, INK, MUTED, colour
-from zentroid.report.plots.canvas import AS_TEXT, FONT, FULL, HALF, Canvas, grid
+from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, grid
 from zentroid.report.plots.ruler import Ruler
 
-_LEAVES = 48
+_LEAF = 10.5  # the least width of one with a label
 
 
 def dendrogram(canvas: Canvas) -> None:
@@ -14,13 +14,14 @@ def dendrogram(canvas: Canvas) -> None:
     tree, language, _ = canvas.result.dendrogram, canvas.language, canvas.language.gettext
     assert tree is not None
     merges, rows = tree.merges, len(tree.merges) + 1
-    first = max(0, rows - max(_LEAVES, min(2 * canvas.result.k, 200)))
+    most = int(canvas.width / _LEAF)
+    first = max(0, rows - max(most * 3 // 4, min(2 * canvas.result.k, 200)))
     leaves = _leaves(merges, first)
     sizes = [1 if node < rows else int(merges[node - rows, 3]) for node in leaves]
-    ticks = {float(x): language.number(size) for x, size in enumerate(sizes)} if len(leaves) <= 64 else {}
+    ticks = {float(x): language.number(size) for x, size in enumerate(sizes)} if len(leaves) <= most else {}
     x, y = Ruler(-1, len(leaves)), Ruler(0, max(merges[:, 2].max(), tree.cut) * 1.08 or 1)
     titles = (_("Rows in each branch") if ticks else "", _("Distance at which branches join"))
-    ax = canvas.chart(x, y, titles, x_ticks=ticks, size=(FULL, 280), below=8 if max(sizes) > 99 else 0)
+    ax = canvas.chart(x, y, titles, x_ticks=ticks, size=(canvas.width, 280), below=8 if max(sizes) > 99 else 0)
     ax.tick_params("x", length=0, labelsize=7.5, labelrotation=90 if max(sizes) > 99 else 0)
 
     tips = {node: (float(x), 0.0, _group(merges, tree.labels, node)) for x, node in enumerate(leaves)}

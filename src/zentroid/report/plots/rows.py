@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from zentroid.analysis.result import Result
 from zentroid.report.colours import GREY, INK, MUTED, WHITE, colour, legible_on, marker
 from zentroid.report.labels import clipped
-from zentroid.report.plots.canvas import AS_TEXT, FULL, HALF, Canvas, dots, key, text_width
+from zentroid.report.plots.canvas import AS_TEXT, HALF, MOST_GROUPS, Canvas, dots, key, text_width
 from zentroid.report.plots.ruler import Ruler
 from zentroid.report.plots.sheet import Panel, Sheet
 
@@ -56,14 +56,19 @@ def neighbours(canvas: Canvas) -> None:
     solutions = sorted(result.picture.neighbouring.items())
     points, x, y = _plane(canvas)
     shown = thinned(result.picture.groups, 600)
-    width = min(FULL / len(solutions), 225)
-    with Sheet(canvas, FULL, width * 0.85 + 22) as sheet:
+    across = 2 if canvas.narrow else max(len(solutions), 3)
+    width = canvas.width / across
+    height = width * 0.85 + 24
+    with Sheet(canvas, canvas.width, height * math.ceil(len(solutions) / across)) as sheet:
         for position, (k, groups) in enumerate(solutions):
-            panel = Panel(sheet, position * width + 3, 20, width - 6, width * 0.85, x, y)
+            row, place = divmod(position, across)
+            panel = Panel(sheet, place * width + 3, row * height + 20, width - 6, height - 24, x, y)
             panel.shade()
-            chosen = k == result.k and result.method == result.sweep_method
+            chosen = k == result.k and canvas.subject.sweep_is_own
             title = canvas.language.gettext("k = {k} (chosen)", k=k) if chosen else f"k = {k}"
-            sheet.text(panel.left, 9, title, "left", INK if chosen else MUTED, fontweight=700 if chosen else 400)
+            sheet.text(
+                panel.left, panel.top - 10, title, "left", INK if chosen else MUTED, fontweight=700 if chosen else 400
+            )
             sheet.cloud(panel.at(*points[shown].T), groups[shown], dot_size(len(shown)) * 0.75)
 
 
@@ -118,7 +123,7 @@ def _titles(canvas: Canvas) -> tuple[str, str]:
         shares = enumerate([*components.explained, 0.0][:2], 1)
         titles = [_("Component {number} ({share:%} of the variance)", number=i, share=share) for i, share in shares]
     else:
-        titles = [canvas.subject.labels[column.name].with_unit() for column in canvas.result.columns] + [_("Rows")]
+        titles = [canvas.title(column) for column in canvas.result.columns] + [_("Rows")]
     return titles[0], titles[1]
 
 
@@ -156,7 +161,10 @@ def _centres(canvas: Canvas, ax: Axes) -> None:
     turns = np.arange(120) * 2.4
     spiral = apart * 0.45 * np.sqrt(np.arange(120))[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
     taken = np.full((1, 2), np.inf)
+    numbered = {group.number for group in canvas.subject.leading_groups(MOST_GROUPS)}
     for group, centre in zip(result.groups, centres, strict=True):
+        if group.number not in numbered:
+            continue
         places = ax.transData.transform(centre) + spiral
         free = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1) >= apart
         taken = np.vstack([taken, places[free.argmax()]])

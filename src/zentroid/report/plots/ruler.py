@@ -66,7 +66,7 @@ def _written(value: float, step: float, largest: float, language: Language) -> s
     if value == 0:
         return "0"
     if not 1e-4 <= largest < 1e10:
-        return language.format("{:.4g}", value)
+        return language.format(f"{{:.{max(4, 2 + int(math.log10(largest / step)))}g}}", value)
     if largest >= 1e6 and step >= 1e5:
         return language.gettext("{millions}M", millions=language.number(value / 1e6, decimals_for(step / 0.999e6, 1)))
     return language.number(value, decimals_for(step * 1.001, 1))

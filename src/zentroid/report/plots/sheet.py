@@ -5,6 +5,7 @@ Coordinates are points from the top left corner; marks of one style are gathered
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from zentroid.report.plots.canvas import AS_TEXT, FONT, Canvas, Ticks, dots, tex
 from zentroid.report.plots.ruler import Ruler
 
 SMALL = 8.0
+LEADING = 10.5
 _NO_AXIS = Ruler(1, 0)
 
 
@@ -70,11 +72,17 @@ class Sheet:
         for group in np.unique(groups).tolist():
             self._dots[colour(group), size, marker(group)].append(points[groups == group])
 
-    def badge(self, x: float, y: float, group: int, height: float = 12) -> None:
+    def badge(self, x: float, y: float, group: int, height: float = 13) -> None:
         """A group's number on its colour."""
-        width = max(height, text_width(str(group), height * 0.62) + 2)
-        self.box(x - width / 2, y - height / 2, width, height, colour(group))
-        self.text(x, y, str(group), ink=legible_on(colour(group)), fontsize=height * 0.68)
+        self._areas[colour(group), 2].append(Path.circle((x, y), height / 2))
+        size = min(height * 0.66, height * 0.76 / text_width(str(group), 1))
+        self.text(x, y, str(group), ink=legible_on(colour(group)), fontsize=size)
+
+    def lines(self, x: float, y: float, lines: Sequence[str], align: str = "center", **style: Any) -> None:
+        """Several lines of text, together centred on y, or on x where they are rotated."""
+        for position, line in enumerate(lines):
+            shift = (position - (len(lines) - 1) / 2) * LEADING
+            self.text(*((x + shift, y) if "rotation" in style else (x, y + shift)), line, align, **style)
 
     def _add(self, artist: Any) -> None:
         artist.set_clip_on(False)

@@ -1,5 +1,6 @@
 """Figures as small SVG files that are the same on every run."""
 
+import base64
 import io
 import re
 import threading
@@ -10,6 +11,7 @@ from typing import Any
 import matplotlib
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from PIL import Image
 
 from zentroid.report.plots import Plots
 
@@ -38,7 +40,15 @@ def _svg(figure: Figure) -> bytes:
     FigureCanvasSVG(figure).print_svg(file, metadata=_NO_METADATA)
     svg = re.sub(r"<(?:path|use) [^>]*>", _tightened, file.getvalue())
     svg = re.sub(r"<!DOCTYPE[^>]*>\n|(?<=>)\n +(?=<)", "", svg)
+    svg = re.sub(r'(?<=data:image/png;base64,)[^"]+', _with_palette, svg)
     return svg.replace("font-family: 'DejaVu Sans'", f"font-family: {_FONTS}").encode()
+
+
+def _with_palette(png: re.Match[str]) -> str:
+    """Dots have few colours, and take a third of the room with a palette."""
+    file = io.BytesIO()
+    Image.open(io.BytesIO(base64.b64decode(png[0]))).quantize(255).save(file, "png")
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def _tightened(tag: re.Match[str]) -> str:

@@ -15,8 +15,12 @@ _HEIGHT = 210
 
 def elbow(canvas: Canvas) -> None:
     curve = {row.k: row.withinss for row in canvas.result.sweep}
-    y = Ruler(0, max(curve.values()) * 1.08 or 1)
-    _curve(canvas, curve, y, canvas.language.gettext("Sum of squares within groups"))
+    y, title = Ruler(0, max(curve.values()) * 1.08 or 1), canvas.language.gettext("Sum of squares within")
+    if (
+        0 < curve.get(canvas.result.k, 0) < y.high / 25 and min(curve.values()) > 0
+    ):  # the bend would be lost on the floor
+        y, title = Ruler.around(list(curve.values()), 0), canvas.language.gettext("{title}, log scale", title=title)
+    _curve(canvas, curve, y, title)
 
 
 def silhouette(canvas: Canvas) -> None:
@@ -42,8 +46,8 @@ def silhouettes(canvas: Canvas) -> None:
             heights = values[np.minimum(steps.astype(int), len(values) - 1)]
             sheet.area(panel.at(start + np.r_[0, steps, len(values)], np.r_[0, heights, 0]), colour(group.number))
             if (middle := float(panel.across(start + len(values) / 2))) > free:
-                sheet.badge(middle, panel.bottom + 10, group.number, 11)
-                free = middle + 12
+                sheet.badge(middle, panel.bottom + 10, group.number, 12)
+                free = middle + 13
             start += len(values) + gap
         if result.silhouette is not None:
             sheet.line(panel.at([x.low, x.high], [result.silhouette] * 2), INK, 0.8, "--")
@@ -56,7 +60,7 @@ def starts(canvas: Canvas) -> None:
     with Sheet(canvas, HALF, _HEIGHT) as sheet:
         panel = _panel(sheet, x, y, (_("Number of groups, k"), _("Starts that reach the best solution")))
         for k, count in reached.items():
-            fill = INK if k == result.k and result.method == result.sweep_method else GREY
+            fill = INK if k == result.k and canvas.subject.sweep_is_own else GREY
             sheet.area(panel.at(k + np.array([-0.35, -0.35, 0.35, 0.35]), [0, count, count, 0]), fill)
         for tick, text in _k_ticks(list(reached)).items():
             sheet.text(float(panel.across(tick)), panel.bottom + 10, text, ink=MUTED, fontsize=SMALL)
@@ -76,13 +80,12 @@ def _curve(canvas: Canvas, curve: dict[int, float], y: Ruler, title: str) -> Non
     ax = canvas.chart(x, y, (canvas.language.gettext("Number of groups, k"), title), x_ticks=_k_ticks(ks))
     grid(ax)
     ax.plot(list(curve), list(curve.values()), "o-", color=MUTED, linewidth=1.2, markersize=4 if len(ks) < 25 else 2)
-    if result.k in curve and result.method == result.sweep_method:
+    if result.k in curve and canvas.subject.sweep_is_own:
         point = (result.k, curve[result.k])
         ax.plot(*point, "o", color=INK, markersize=9, markeredgecolor=WHITE, clip_on=False)
         late = x.share(result.k) > 0.85
-        place = (result.k + (x.high - x.low) * (-0.015 if late else 0.015), point[1] + (y.high - y.low) * 0.045)
         look: dict[str, Any] = {"ha": "right" if late else "left", "color": INK, "fontsize": FONT, "fontweight": 700}
-        ax.text(place[0], place[1], f"k = {result.k}", **look, **AS_TEXT)
+        ax.annotate(f"k = {result.k}", point, (-4 if late else 4, 8), textcoords="offset points", **look, **AS_TEXT)
 
 
 def _k_ticks(ks: list[int]) -> dict[float, str]:

@@ -1,0 +1,77 @@
+import pytest
+
+from zentroid.findings import Finding
+from zentroid.report.findings import cautions, steps, word
+from zentroid.report.findings.wording import WORDINGS
+from zentroid.report.language import Language
+
+# A finding of each code, and the option that its words must name.
+EXAMPLES = [
+    (Finding("dialect", sep=";", decimal=",", encoding="cp1252"), "--decimal"),
+    (Finding("sheet", sheet="Daten", others=["Titel"]), "--sheet"),
+    (Finding("header_row", line=4), "--header-row"),
+    (Finding("no_header"), "--header-row"),
+    (Finding("column_names", columns=["a_2"]), ""),
+    (Finding("total_rows", count=30, lines=[12, 13], labels=["Summe", "Summe"]), ""),
+    (Finding("note_rows", count=1, lines=[3]), ""),
+    (Finding("missing_spellings", spellings=["k.A."], columns=["a"], count=2), "--na"),
+    (Finding("thousands", mark=".", columns=["a"]), "--decimal"),
+    (Finding("number_units", units={"a": "€"}), ""),
+    (Finding("set_aside", reason="key", columns=["id"]), "--columns"),
+    (Finding("missing_codes", codes=[-200.0], columns=["a"], count=5), "--na"),
+    (Finding("logged", columns=["a", "b"]), "--transform none"),
+    (Finding("renamed_columns", columns={"group": "group_input"}), ""),
+    (Finding("outliers", count=2, rows=["17", "20"], columns=["a", "a"]), "--outliers keep"),
+    (Finding("gaps_filled", count=50, per_column={"a": 50}), "--missing drop"),
+    (Finding("gaps_left_out", count=3, assigned=2, per_column={"a": 3}), "--missing fill"),
+    (Finding("weightless_rows", count=1), ""),
+    (Finding("streamed", rows=10**7, sample=10**5), "--memory"),
+    (Finding("redundant_columns", columns=["a", "b c"], correlation=0.97), "--exclude 'b c'"),
+    (Finding("one_column_decides", column="a", share=0.999), "--scale z"),
+    (Finding("groups_new", groups=[4]), ""),
+    (Finding("groups_gone", numbers=[2, 3], names=["x", "y"]), ""),
+    (Finding("prototype_agreement", share=0.97), ""),
+    (Finding("other_unit", column="a", factor=0.01), ""),
+    (Finding("drift_column", column="a", before=10.0, now=12.5, shift=0.6, moved=0.2), ""),
+    (Finding("drift_gaps", column="a", before=0.0, now=0.3), ""),
+    (Finding("drift_shares", groups=[1, 2], before=[0.5, 0.5], now=[0.7, 0.3]), "--previous"),
+    (Finding("drift_outliers", before=0.01, now=0.1), "--previous"),
+    (Finding("shape", method="density", k=2, agreement=0.0, overruled=False), "--method auto"),
+    (Finding("shape", method="mixture", k=3, agreement=0.5, overruled=True), "--method kmeans"),
+    (Finding("partly_separated", groups=[2]), ""),
+    (Finding("other_groups", k=4), "-k"),
+    (Finding("unstable_groups", groups=[3, 4]), "-k"),
+    (Finding("tiny_groups", groups=[5], sizes=[1]), "-k"),
+    (Finding("even_sizes", groups=[1, 2]), "--method"),
+    (Finding("many_columns", columns=200, contrast=0.9), "--pca"),
+    (Finding("hangs_on_column", column="a", ari=0.1), "--exclude a"),
+    (Finding("hangs_on_scaling", scale="robust", ari=0.4), "--scale robust"),
+    (Finding("few_rows", rows=20, columns=3), ""),
+    (Finding("not_converged", max_iter=2), "--max-iter"),
+    (Finding("fitted_sample", method="complete", rows=5000, total=10**6), ""),
+    (Finding("eps_chosen", eps=0.31234, min_samples=4), "--eps"),
+    (Finding("noise", count=12, share=0.04), "--method"),
+    (Finding("dbscan_poor_fit", cause="densities", alternative="hdbscan"), "--method hdbscan"),
+    (Finding("lopsided_cut", method="single", share=0.99), "--method ward"),
+]
+
+
+def test_every_wording_has_an_example():
+    assert {finding.code for finding, _ in EXAMPLES} == WORDINGS.keys()
+
+
+@pytest.mark.parametrize(("finding", "option"), EXAMPLES, ids=[finding.code for finding, _ in EXAMPLES])
+def test_a_finding_reads_in_both_languages_and_names_its_option(finding, option):
+    english, german = word(finding, Language("en")), word(finding, Language("de"))
+    assert english != german
+    for words in (english, german):
+        assert option in words
+        assert not set("{}[]") & set(words)
+
+
+def test_a_flood_of_one_finding_is_cut_short():
+    flood = [Finding("drift_gaps", column=str(column), before=0.0, now=0.5) for column in range(200)]
+    notes = cautions(flood, Language("en"))
+    assert len(notes) == 11
+    assert "190 more" in notes[-1].text
+    assert steps(flood, Language("en")) == []

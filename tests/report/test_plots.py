@@ -1,0 +1,81 @@
+import io
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from examples import customers
+from matplotlib.figure import Figure
+
+import zentroid
+from zentroid.report.language import Language
+from zentroid.report.page import render
+from zentroid.report.plots import Plots
+from zentroid.report.plots.ruler import Ruler
+from zentroid.report.plots.svg import drawn
+
+ENGLISH = Language("en")
+
+
+def words_in(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_every_figure_draws_into_the_callers_axes(customer_result):
+    plots = Plots(customer_result, ENGLISH)
+    for name in plots.available():
+        figure = Figure()
+        ax = figure.add_subplot()
+        before = len(ax.get_children())
+        assert getattr(plots, name)(ax=ax) is figure
+        assert figure.axes == [ax]
+        assert len(ax.get_children()) > before
+
+
+def test_the_elbow_is_the_sweep(customer_result):
+    curve = Plots(customer_result, ENGLISH).elbow().axes[0].lines[0]
+    assert curve.get_xydata().tolist() == [[row.k, row.withinss] for row in customer_result.sweep]
+
+
+def test_a_figure_that_does_not_apply_names_those_that_do(customer_result):
+    with pytest.raises(zentroid.InputError, match=r"no figure dendrogram.*elbow"):
+        Plots(customer_result, ENGLISH).dendrogram()
+
+
+def test_global_settings_are_neither_changed_nor_felt(customer_result):
+    plain = render(customer_result, ENGLISH)
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black", "figure.autolayout": True}):
+        before = dict(dict.items(matplotlib.rcParams))
+        assert render(customer_result, ENGLISH) == plain
+        assert dict(dict.items(matplotlib.rcParams)) == before
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_dollars_and_markup_stay_text(marked_up_result):
+    plots = Plots(marked_up_result, ENGLISH)
+    for name in plots.available():
+        getattr(plots, name)().savefig(io.BytesIO(), format="png", dpi=30)  # bad mathematics would raise
+    words = " ".join(words_in(drawn(plots, ["scatter"])["scatter"]))
+    assert "<b id=x>$a_{$" in words
+    assert "$\\frac{$" in words
+
+
+def test_a_dendrogram_of_identical_rows_draws_and_accounts_for_every_row():
+    rows = np.r_[np.ones((3000, 2)), np.random.default_rng(0).normal(size=(20, 2)) * 5]
+    result = zentroid.analyse(rows, method="single", k=3, outliers="keep").result
+    leaves = [label.get_text() for label in Plots(result, ENGLISH).dendrogram().axes[0].get_xticklabels()]
+    assert len(leaves) <= 64
+    assert sum(int(leaf.replace(",", "")) for leaf in leaves) == 3020
+
+
+def test_the_k_distance_curve_shows_eps():
+    result = zentroid.analyse(customers(), method="dbscan", eps=0.35).result
+    figures = render(result, Language("de")).figures
+    assert "eps = 0,350" in words_in(figures["k_distance.svg"])
+    assert " Kernpunkt" in words_in(figures["roles.svg"])
+
+
+@pytest.mark.parametrize("values", [[0, 1], [5, 5], [1e-9, 3e-9], [-4e12, 9e12], [1e6, 1e6 + 1], [1e10, 1e10 + 50]])
+def test_ticks_are_few_and_distinct(values):
+    ticks = Ruler.around(values).ticks(6, ENGLISH)
+    assert 2 <= len(set(ticks.values())) == len(ticks) <= 6

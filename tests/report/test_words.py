@@ -1,0 +1,92 @@
+"""The results paragraph, the names and the terminal."""
+
+import io
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from rich.console import Console
+
+from zentroid.findings import Finding
+from zentroid.report.language import Language
+from zentroid.report.names import group_names
+from zentroid.report.paragraph import paragraph
+from zentroid.report.terminal import assignment_summary, summary
+
+ENGLISH, GERMAN = Language("en"), Language("de")
+
+
+def printed(renderable, encoding="utf-8"):
+    file = io.TextIOWrapper(io.BytesIO(), encoding)
+    Console(file=file, width=80, force_terminal=False).print(renderable)
+    file.seek(0)
+    return file.read()
+
+
+def test_the_paragraph_has_everything_to_paste(customer_result):
+    english, german = paragraph(customer_result, ENGLISH), paragraph(customer_result, GERMAN)
+    for part in (
+        "n = 270",
+        "25 starts",
+        "standardised",
+        "k = 3",
+        "115 rows",
+        "14.1",
+        "1,358\u00a0CHF",
+        "83.6%",
+        "0.63",
+    ):
+        assert part in english
+    for part in ("n = 270", "25 Starts", "standardisiert", "14,1", "1.358\u00a0CHF", "83,6\u00a0%", "0,63"):
+        assert part in german
+
+
+def test_noise_never_reads_like_a_discovery(noise_result):
+    assert paragraph(noise_result, ENGLISH).startswith("No separated groups found")
+    assert printed(summary(noise_result, GERMAN)).startswith("Keine getrennten Gruppen gefunden")
+
+
+def test_the_verdict_says_which_group_stands_apart(customer_result):
+    groups = tuple(replace(group, apart=group.number == 3) for group in customer_result.groups)
+    words = paragraph(replace(customer_result, verdict="separated", groups=groups), ENGLISH)
+    assert "one of which stands apart" in words
+    assert "around group 3." in words
+
+
+def test_criteria_that_disagree_are_named(customer_result):
+    choice = replace(customer_result.choice, criteria={"silhouette": 2, "elbow": 3})
+    assert "some favour k = 2 (silhouette)" in paragraph(replace(customer_result, choice=choice), ENGLISH)
+
+
+def test_names(customer_result, ring_result):
+    assert group_names(customer_result, GERMAN)[1] == "viele Besuche, Umsatz mittel"
+    assert set(group_names(ring_result, ENGLISH).values()) == {"inner layer", "outer layer"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "ascii"])
+@pytest.mark.parametrize("name", ["penguin_result", "large_result", "marked_up_result"])
+def test_the_summary_fits_any_console(request, name, encoding):
+    result = request.getfixturevalue(name)
+    text = printed(summary(result, GERMAN), encoding)
+    assert max(map(len, text.splitlines())) <= 80
+    assert str(result.groups[0].size) in text
+
+
+def test_brackets_stay_brackets_and_escapes_stay_out(marked_up_result):
+    text = printed(summary(marked_up_result, ENGLISH))
+    assert "[bold]u[/x] {0}" in text
+    assert "[red]" in text
+    assert "\x1b" not in text
+
+
+def test_the_assignment_summary():
+    drift = [Finding("other_unit", column="[b]Umsatz", factor=100.0)]
+    text = printed(assignment_summary({1: 1500}, {1: "[red]treu", 2: "neu"}, 3, 1, drift, GERMAN))
+    for part in ("1.500 Zeilen zugeordnet", "[red]treu", "3 Zeilen liegen", "Eine Zeile hat", "[b]Umsatz", "100-mal"):
+        assert part in " ".join(text.split())
+
+
+def test_words_need_neither_matplotlib_nor_jinja():
+    program = "import sys, zentroid.report.terminal; print({'matplotlib', 'jinja2', 'babel'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
