@@ -6,11 +6,12 @@ from functools import cache, partial
 
 import numpy as np
 
-from zentroid.algorithms.duplicates import distinct_rows
+from zentroid.algorithms.duplicates import distinct_rows, row_hashes
 from zentroid.algorithms.hierarchy import in_order_of_appearance
 from zentroid.algorithms.kd_tree import build_index, join
 from zentroid.algorithms.spaces import Metric, Points, Space, space_of
-from zentroid.kernels.spatial.density import connect_cores, nearest_cores, weigh_neighbourhoods
+from zentroid.kernels.spatial.density import connect_cores, weigh_neighbourhoods
+from zentroid.kernels.spatial.links import PLAIN, Prices
 
 NOISE = -1
 ROLES = ("noise", "border", "core")
@@ -57,7 +58,7 @@ def dbscan(
     def identity(row: int) -> np.ndarray:
         if isinstance(X, np.ndarray) and metric != "precomputed":
             return X[row]
-        return np.sort(space.measure(slice(row, row + 1))[0])
+        return np.sort(space.measure(slice(row, row + 1), 0)[0])
 
     return from_neighbourhoods((within_eps(*block) for block in space.blocks()), min_samples, weights, identity)
 
@@ -100,8 +101,10 @@ def _through_kd_tree(space: Points, radius: float, min_samples: float, weights: 
 
     core = totals >= min_samples
     cores, anchors = index.targets(core), np.where(core, np.arange(n), NOISE)
+    # Ties go by the rows' contents, which no row order changes.
+    prices = Prices(np.full(n, PLAIN), np.zeros(n), row_hashes(tree.rows).view(np.int64))
+    index.link(~core, cores, prices, np.full(n, radius), anchors, np.zeros(n))
     index.search(partial(connect_cores, tree, cores, index.lanes(core), radius=radius))
-    index.search(partial(nearest_cores, tree, cores, index.lanes(~core), gaps=np.full(n, radius), nearest=anchors))
     join(cores.parents, anchors[:0], anchors[:0])
     groups = np.where(anchors == NOISE, NOISE, cores.parents[anchors])
     return _numbered(index.by_row(groups)[distinct.inverse], index.by_row(core)[distinct.inverse])

@@ -22,11 +22,8 @@ class Distinct:
 def distinct_rows(X: np.ndarray) -> Distinct:
     """Sorts by a hash. A collision can leave copies unmerged, which costs time only; it never merges unequal rows."""
     everyone = np.arange(len(X))
-    bits = (X + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-    bits ^= bits >> np.uint64(32)
-    hashes = bits @ (np.cumprod(np.full(X.shape[1], 0x9E3779B97F4A7C15, np.uint64)))
     shift = np.uint64(len(X).bit_length())
-    keys = np.sort(hashes >> shift << shift | everyone.view(np.uint64))  # faster than argsort, and stable
+    keys = np.sort(row_hashes(X) >> shift << shift | everyone.view(np.uint64))  # faster than argsort, and stable
     suspects = np.flatnonzero((keys[1:] ^ keys[:-1]) >> shift == 0)
     if not len(suspects):
         return Distinct(X, everyone, everyone, np.ones(len(X), np.intp))
@@ -38,3 +35,9 @@ def distinct_rows(X: np.ndarray) -> Distinct:
     is_first = originals == everyone
     inverse = (np.cumsum(is_first) - 1)[originals]
     return Distinct(X[is_first], everyone[is_first], inverse, np.bincount(inverse))
+
+
+def row_hashes(X: np.ndarray) -> np.ndarray:
+    bits = (X + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+    bits ^= bits >> np.uint64(32)
+    return bits @ np.cumprod(np.full(X.shape[1], 0x9E3779B97F4A7C15, np.uint64))

@@ -2,33 +2,39 @@
 
 import numpy as np
 
+from zentroid.algorithms.chain import RULES, chain_on_table
+from zentroid.algorithms.distance_table import SMALL_ROWS, distance_table
+from zentroid.algorithms.kd_tree import join
 from zentroid.algorithms.spaces import Metric, Points, Space, space_of
-from zentroid.algorithms.spanning_tree import Edges, prim, spanning_tree, suits_prim
+from zentroid.algorithms.spanning_tree import Edges, prim, through_kd_tree
 from zentroid.algorithms.ward import ward_edges
 from zentroid.errors import InputError
 
-METHODS = ("ward", "single", "complete", "average", "weighted", "centroid", "median")
-EUCLIDEAN_ONLY = ("ward", "centroid", "median")
+METHODS = ("single", *RULES)
+
+_DEEPEST_HEAP = 500  # merges at height 0 that are left as SciPy has them; Python recurses 1,000 deep
 
 
-def linkage(X: np.ndarray, method: str = "ward", metric: Metric = "euclidean") -> np.ndarray:
+def linkage(X: np.ndarray | Space, method: str = "ward", metric: Metric = "euclidean") -> np.ndarray:
     """A row per merge, lowest first: the two nodes, the height and the size. "precomputed" takes a square table."""
-    if method in EUCLIDEAN_ONLY and metric not in ("euclidean", "l2"):
+    return linkage_matrix(merge_edges(X, method, metric))
+
+
+def merge_edges(X: np.ndarray | Space, method: str, metric: Metric = "euclidean") -> Edges:
+    """The merges, unsorted, each as an edge between one row of either side."""
+    if method == "ward" and metric not in ("euclidean", "l2"):
         raise InputError(
             "The method {method} works only with Euclidean distances. Leave out --metric, or use --method average.",
             method=method,
         )
-    space = space_of(X, metric)
-    if method == "single":
-        return _in_scipy_order(_single(space))
-    if method == "ward":
-        assert isinstance(space, Points)
-        return _in_scipy_order(ward_edges(space.rows))
-    from scipy.cluster.hierarchy import linkage as scipy_linkage
-    from scipy.spatial.distance import pdist, squareform
+    edges = _agglomerate(space_of(X, metric), method)
+    return _with_balanced_copies(edges) if np.count_nonzero(edges.lengths == 0) > _DEEPEST_HEAP else edges
 
-    metric = "cityblock" if metric == "manhattan" else metric
-    return scipy_linkage(squareform(X, checks=False) if metric == "precomputed" else pdist(X, metric), method)
+
+def linkage_matrix(edges: Edges) -> np.ndarray:
+    Z = edges.sorted().merges()
+    Z[:, 0], Z[:, 1] = np.minimum(Z[:, 0], Z[:, 1]), np.maximum(Z[:, 0], Z[:, 1])
+    return Z
 
 
 def cut(Z: np.ndarray, k: int | None = None, height: float | None = None) -> np.ndarray:
@@ -66,15 +72,24 @@ def in_order_of_appearance(groups: np.ndarray) -> np.ndarray:
     return (np.cumsum(leaders == everyone) - 1)[leaders]
 
 
-def _single(space: Space) -> Edges:
-    if not suits_prim(space):
-        return spanning_tree(space)
+def _agglomerate(space: Space, method: str) -> Edges:
+    if isinstance(space, Points) and len(space) > SMALL_ROWS and method in ("single", "ward"):
+        return through_kd_tree(space) if method == "single" else ward_edges(space.rows)
+    table = distance_table(space)
+    if method != "single":
+        return chain_on_table(table, method)
     # Joining each row to the one admitted before it gives the same hierarchy, with ties in SciPy's order.
-    grown = prim(space, np.zeros(len(space)))
-    return Edges(np.append(0, grown.ends)[:-1], grown.ends, grown.lengths).sorted()
+    grown = prim(table)
+    return Edges(np.concatenate([[0], grown.ends])[:-1], grown.ends, grown.lengths)
 
 
-def _in_scipy_order(edges: Edges) -> np.ndarray:
-    Z = edges.merges()
-    Z[:, 0], Z[:, 1] = np.minimum(Z[:, 0], Z[:, 1]), np.maximum(Z[:, 0], Z[:, 1])
-    return Z
+def _with_balanced_copies(edges: Edges) -> Edges:
+    """Identical rows merge in pairs, then in fours and so on. One by one, they would exhaust any recursive tool."""
+    flat, heaps = edges.lengths == 0, np.arange(len(edges.lengths) + 1)
+    join(heaps, edges.starts[flat], edges.ends[flat])
+    rows = np.argsort(heaps, kind="stable")
+    ranks = np.arange(len(rows)) - np.searchsorted(heaps[rows], heaps[rows])
+    strides = ranks & -ranks
+    places = np.argsort(strides, kind="stable")[-np.count_nonzero(flat) :]
+    paired = Edges(rows[places - strides[places]], rows[places], edges.lengths[flat])
+    return Edges.concatenate([paired, edges.take(~flat)])

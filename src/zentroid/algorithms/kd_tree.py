@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from zentroid.algorithms.limits import require_time_for_pairs
 from zentroid.blocks.threads import map_threads
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.spatial.lanes import CHEBYSHEV, EUCLIDEAN, LANES
-from zentroid.kernels.spatial.tree import MIXED, NO_GROUP, Targets, Tree, Walk, fill_leaves, split_nodes
+from zentroid.kernels.spatial.links import PLAIN, Prices, search_links
+from zentroid.kernels.spatial.norms import CHEBYSHEV, EUCLIDEAN, Norm
+from zentroid.kernels.spatial.tree import LEAF, Tree, fill_nodes, split_nodes
 from zentroid.kernels.spatial.union_find import unite_pairs
+from zentroid.kernels.spatial.walk import MIXED, NO_GROUP, Targets, Walk
+from zentroid.kernels.tiles import aligned_zeros
 
 SUBTREE_ROWS = 2**15  # built by one call, within a core's cache
 WIDEST_IN_SINGLE = 4096  # columns; beyond, the rounding of a sum outgrows the margin
@@ -47,7 +52,7 @@ class Index:
         else:
             lowest, highest = self._extreme(groups, np.minimum, len(groups)), self._extreme(groups, np.maximum, 0)
             owners = np.where(lowest == highest, lowest, MIXED)
-        rarest = np.zeros(nodes, kind) if rarity is None else self._extreme(rarity, np.maximum, 0).astype(kind)
+        rarest = np.full(nodes, PLAIN, kind) if rarity is None else self._extreme(rarity, np.maximum, 0).astype(kind)
         return Targets(members, groups, owners, rarest)
 
     def search(
@@ -55,31 +60,48 @@ class Index:
     ) -> None:
         """Call `task(range of at most cap leaves, walk)` until all leaves are done, on threads where that pays."""
         leaves, columns, _ = self.tree.tiles.shape
-        leaf_work = LANES * len((among or self).order) * columns
+        leaf_work = LEAF * len((among or self).order) * columns
         step = leaves if leaves * leaf_work < SERIAL_WORK else min(-(-leaves // 8), TASK_WORK // leaf_work)
         step = max(1, min(step, cap))
 
         def run(start: int) -> None:
-            stack, hits = np.zeros(64, np.int64), np.zeros(LANES, np.int64)
-            walk = Walk(stack, np.zeros((2, LANES), self.tree.tiles.dtype), np.full(LANES, NO_GROUP), hits)
+            stack, hits = np.zeros(64, np.int64), np.zeros(LEAF, np.int64)
+            walk = Walk(stack, np.zeros((3, LEAF), self.tree.tiles.dtype), np.full(LEAF, NO_GROUP), hits)
             task((start, min(start + step, leaves)), walk)
 
         map_threads(run, range(0, leaves, step))
 
+    def link(
+        self,
+        asking: np.ndarray,
+        targets: Targets,
+        prices: Prices,
+        cheapest: np.ndarray,
+        ends: np.ndarray,
+        floors: np.ndarray,
+    ) -> None:
+        """Run `search_links` for the positions that are asking."""
+        search = partial(search_links, self.tree, targets, self.lanes(asking))
+        self.search(partial(search, prices=prices, cheapest=cheapest, ends=ends, floors=floors))
+
     def _extreme(self, values: np.ndarray, combine: np.ufunc, neutral: float) -> np.ndarray:
         rows = len(self.order)
-        return self._per_node(combine.reduceat(values[:rows], np.arange(0, rows, LANES)), combine, neutral)
+        return self._per_node(combine.reduceat(values[:rows], np.arange(0, rows, LEAF)), combine, neutral)
 
     def _per_node(self, per_leaf: np.ndarray, combine: np.ufunc, neutral: float) -> np.ndarray:
-        first_leaf = len(self.tree.splits)
-        nodes = np.full(2 * first_leaf, neutral, per_leaf.dtype)
-        nodes[first_leaf : first_leaf + len(per_leaf)] = per_leaf
-        _fold_upwards(nodes, combine)
+        first = len(self.tree.splits)
+        nodes = np.full(2 * first, neutral, per_leaf.dtype)
+        nodes[first : first + len(per_leaf)] = per_leaf
+        while first > 1:
+            combine(nodes[first : 2 * first : 2], nodes[first + 1 : 2 * first : 2], out=nodes[first // 2 : first])
+            first //= 2
         return nodes
 
 
-def build_index(rows: np.ndarray, norm: int, like: Index | None = None) -> Index:
+def build_index(rows: np.ndarray, norm: Norm, like: Index | None = None) -> Index:
     """A tree over finite rows. Queries for another tree are built `like` it, so that both round alike."""
+    if not like:
+        require_time_for_pairs(*rows.shape, through_tree=True)
     order, splits = _arrange(readonly(rows, np.float64))
     rows = readonly(rows.take(order, axis=0), np.float64)
     if like:
@@ -101,31 +123,28 @@ def join(parents: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarra
 
 
 def _arrange(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    depth = ((len(rows) - 1) // LANES).bit_length()
+    depth = ((len(rows) - 1) // LEAF).bit_length()
     order, keys, splits = np.arange(len(rows)), np.empty(len(rows)), np.zeros(1 << depth, np.intp)
 
     def split(level: int, levels: int) -> None:
-        span = LANES << (depth - level)
+        span = LEAF << (depth - level)
         nodes = range(1 << level, (1 << level) - (-len(rows) // span))
         map_threads(lambda node: split_nodes(rows, order, keys, splits, node, span, levels), nodes)
 
-    top = max(0, depth - (SUBTREE_ROWS // LANES).bit_length() + 1)
+    top = max(0, depth - (SUBTREE_ROWS // LEAF).bit_length() + 1)
     for level in range(top):
         split(level, 1)
     split(top, depth - top)
     return order, splits
 
 
-def _tile(rows: np.ndarray, splits: np.ndarray, norm: int, origin: np.ndarray, kind: np.dtype) -> Tree:
-    leaves, columns = -(-len(rows) // LANES), rows.shape[1]
-    tiles = _aligned(leaves * columns * LANES, kind).reshape(leaves, columns, LANES)
-    boxes = np.empty((2 * len(splits), 2, columns), kind)
-    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
-    fill_leaves(rows, origin, tiles, boxes)
-    _fold_upwards(boxes[:, 0], np.minimum)
-    _fold_upwards(boxes[:, 1], np.maximum)
+def _tile(rows: np.ndarray, splits: np.ndarray, norm: Norm, origin: np.ndarray, kind: np.dtype) -> Tree:
+    leaves, columns = -(-len(rows) // LEAF), rows.shape[1]
+    tiles = aligned_zeros(leaves * columns * LEAF, kind).reshape(leaves, columns, LEAF)
+    boxes = np.zeros((2 * len(splits), 2, columns), kind)
+    fill_nodes(rows, origin, tiles, boxes)
     if kind == np.float64:
-        return Tree(rows, tiles, np.zeros(leaves * LANES, kind), boxes, splits, norm)
+        return Tree(rows, tiles, np.zeros(leaves * LEAF, kind), boxes, splits, norm)
     # Rounding moves a row by up to 2^-24 of its length; these factors bound what that does to a reduced distance.
     factor = 2.0**-35 if norm == EUCLIDEAN else 2.0**-22
     return Tree(rows, tiles, _reduced_lengths(tiles, norm).ravel() * factor + 1e-30, boxes, splits, norm)
@@ -136,28 +155,15 @@ def _rounds_finely(tree: Tree) -> bool:
     boxes = tree.boxes[len(tree.splits) :][: len(tree.tiles)]
     if tree.tiles.shape[1] > WIDEST_IN_SINGLE or not np.isfinite(tree.slack).all():
         return False
-    blurred = _reduced_lengths(boxes[:, 1] - boxes[:, 0], tree.norm) < tree.slack[::LANES]
-    starts = np.flatnonzero(blurred[:-1]) * LANES
-    unequal = (tree.rows[starts] != tree.rows[starts + LANES - 1]).any(axis=1)  # leaves of copies have nothing to lose
-    return np.count_nonzero(unequal) <= len(boxes) // 50
+    blurred = _reduced_lengths(boxes[:, 1] - boxes[:, 0], tree.norm) < tree.slack[::LEAF]
+    starts = np.flatnonzero(blurred[:-1]) * LEAF
+    unequal = (tree.rows[starts] != tree.rows[starts + LEAF - 1]).any(axis=1)  # leaves of copies have nothing to lose
+    return int(np.count_nonzero(unequal)) <= len(boxes) // 50
 
 
-def _reduced_lengths(vectors: np.ndarray, norm: int) -> np.ndarray:
+def _reduced_lengths(vectors: np.ndarray, norm: Norm) -> np.ndarray:
     """Along axis 1."""
     with np.errstate(over="ignore"):
         if norm == EUCLIDEAN:
             return np.einsum("ij...,ij...->i...", vectors, vectors)
         return np.abs(vectors).max(axis=1) if norm == CHEBYSHEV else np.abs(vectors).sum(axis=1)
-
-
-def _fold_upwards(nodes: np.ndarray, combine: np.ufunc) -> None:
-    first = len(nodes) // 2
-    while first > 1:
-        combine(nodes[first : 2 * first : 2], nodes[first + 1 : 2 * first : 2], out=nodes[first // 2 : first])
-        first //= 2
-
-
-def _aligned(size: int, kind: np.dtype) -> np.ndarray:
-    """Starts on a cache line, since a vector that straddles two takes twice as long to load."""
-    spare = np.empty(size + 64, kind)
-    return spare[-spare.ctypes.data % 64 // kind.itemsize :][:size]

@@ -8,9 +8,9 @@ import numpy as np
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import Index, build_index
 from zentroid.algorithms.spaces import Metric, Pairwise, Points, Space, measure_between, points_of, space_of
-from zentroid.kernels.spatial.lanes import LANES
-from zentroid.kernels.spatial.nearest import nearest_rows
-from zentroid.kernels.spatial.tree import Walk
+from zentroid.kernels.spatial.nearest import nearest_rows, pool_for
+from zentroid.kernels.spatial.tree import LEAF
+from zentroid.kernels.spatial.walk import Walk
 
 TASK_CELLS = 2**19  # neighbours that one task holds
 
@@ -68,17 +68,12 @@ def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "eu
 
 
 def survey(index: Index, counts: np.ndarray, min_samples: int, keep: int) -> tuple[np.ndarray, Neighbours]:
-    """By position and reduced: the core distances of rows that occur `counts` times, and each one's `keep` nearest.
-
-    These include the row itself, and are unsorted except that the farthest comes last.
-    """
+    """By position and reduced: the core distances of rows that occur `counts` times, and their `keep` nearest rows."""
     n = len(counts)
     k, keep, has_copies = min(max(min_samples, keep), n), min(keep, n), counts.max() > 1
-    cores, kept = np.zeros(n), Neighbours(np.empty((n, keep), np.intp), np.empty((n, keep)))
+    cores, kept = np.zeros(n), Neighbours(np.empty((n, keep), np.int32), np.empty((n, keep)))
 
     def digest(span: slice, found: np.ndarray, distances: np.ndarray) -> None:
-        if k > keep or (min_samples > 1 and (has_copies or min_samples < k)):
-            found, distances = _sort_rows(found, distances)
         kept.indices[span], kept.distances[span] = found[:, :keep], distances[:, :keep]
         if min_samples > 1 and has_copies:
             ranks = np.count_nonzero(np.cumsum(counts[found], axis=1) < min_samples, axis=1)
@@ -94,7 +89,6 @@ def _sorted_nearest(space: Points, index: Index, queries: Index, k: int) -> Neig
     result = Neighbours(np.empty((len(queries.order), k), np.intp), np.empty((len(queries.order), k)))
 
     def digest(span: slice, found: np.ndarray, distances: np.ndarray) -> None:
-        found, distances = _sort_rows(found, distances)
         rows = queries.order[span]
         result.indices[rows], result.distances[rows] = index.order[found], space.restore(distances)
 
@@ -107,24 +101,19 @@ def _search(index: Index, queries: Index, k: int, digest: Callable[[slice, np.nd
     targets, lanes = index.targets(), queries.lanes()
 
     def task(leaves: tuple[int, int], walk: Walk) -> None:
-        span = slice(leaves[0] * LANES, min(leaves[1] * LANES, len(queries.order)))
-        shape, room = (span.stop - span.start, k), LANES * (2 * k + LANES)
-        found, distances = np.empty(shape, np.intp), np.empty(shape)
-        pool = np.empty(room), np.empty(room, np.intp), np.empty(LANES, np.intp), np.empty(LANES)
+        span = slice(leaves[0] * LEAF, min(leaves[1] * LEAF, len(queries.order)))
+        shape, pool = (span.stop - span.start, k), pool_for(k, index.tree.tiles.dtype)
+        found, distances = np.empty(shape, np.int32), np.empty(shape)
         nearest_rows(index.tree, targets, queries.tree, lanes, leaves, walk, pool, found, distances)
         digest(span, found, distances)
 
-    queries.search(task, among=index, cap=min(256, TASK_CELLS // (LANES * k)))
+    queries.search(task, among=index, cap=min(256, TASK_CELLS // (LEAF * k)))
 
 
 def _nearest_in_blocks(space: Pairwise, count: int, k: int) -> Neighbours:
     result = Neighbours(np.empty((count, k), np.intp), np.empty((count, k)))
     for rows, block in space.blocks(count):
         found = np.argpartition(block, k - 1, axis=1)[:, :k]
-        result.indices[rows], result.distances[rows] = _sort_rows(found, np.take_along_axis(block, found, axis=1))
+        found = np.take_along_axis(found, np.take_along_axis(block, found, axis=1).argsort(axis=1), axis=1)
+        result.indices[rows], result.distances[rows] = found, np.take_along_axis(block, found, axis=1)
     return result
-
-
-def _sort_rows(found: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    ranks = np.argsort(distances, axis=1) + np.arange(0, found.size, found.shape[1])[:, None]
-    return found.take(ranks), distances.take(ranks)

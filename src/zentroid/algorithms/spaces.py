@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from zentroid.errors import InputError
-from zentroid.kernels.spatial.lanes import CHEBYSHEV, EUCLIDEAN, MANHATTAN
+from zentroid.kernels.spatial.norms import CHEBYSHEV, EUCLIDEAN, MANHATTAN, Norm
 
 Metric = str | Callable[..., float]
+Measure = Callable[[slice, int], np.ndarray]  # the distances from some rows to all rows from a first one on
 
-LARGEST_VALUE = 1e140  # sums of squares stay finite
+LARGEST_VALUE = 1e140  # sums of squares stay finite, and above its reciprocal they do not vanish
 BLOCK_CELLS = 2**21
 
 _SYNONYMS = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "infinity": "chebyshev", "p": "minkowski"}
@@ -25,7 +26,7 @@ class Points:
     """Rows whose distances under `norm`, reduced, rise and fall with the metric's."""
 
     rows: np.ndarray
-    norm: int
+    norm: Norm
     metric: str
 
     def __len__(self) -> int:
@@ -57,7 +58,7 @@ class Pairwise:
     """Any metric, at the price of measuring every pair."""
 
     size: int
-    measure: Callable[[slice], np.ndarray]  # from some rows to all rows
+    measure: Measure
 
     def __len__(self) -> int:
         return self.size
@@ -66,7 +67,7 @@ class Pairwise:
         step = max(1, BLOCK_CELLS // self.size)
         for start in range(0, count or self.size, step):
             rows = slice(start, min(start + step, count or self.size))
-            yield rows, self.measure(rows)
+            yield rows, self.measure(rows, 0)
 
 
 Space = Points | Pairwise
@@ -85,7 +86,8 @@ def space_of(X: np.ndarray | Space, metric: Metric = "euclidean", **options: Any
             "Give one row and one column for each item, or choose another --metric.",
             shape=X.shape,
         )
-    return Pairwise(len(X), X.__getitem__)
+    require_moderate(X)
+    return Pairwise(len(X), lambda rows, first: X[rows, first:])
 
 
 def points_of(X: np.ndarray, metric: Metric, **options: Any) -> Points | None:
@@ -94,11 +96,7 @@ def points_of(X: np.ndarray, metric: Metric, **options: Any) -> Points | None:
     if not suits_tree(metric, **options) or (name == "haversine" and X.shape[1] != 2):
         return None
     rows = np.ascontiguousarray(X, np.float64)
-    if not -LARGEST_VALUE < rows.min() <= rows.max() < LARGEST_VALUE:
-        raise InputError(
-            "Distances need finite values no larger than {largest}. Remove or rescale the others.",
-            largest=LARGEST_VALUE,
-        )
+    require_moderate(rows)
     if name in _NORMS:
         return Points(rows, _NORMS[name], name)
     if name == "haversine":
@@ -110,22 +108,31 @@ def points_of(X: np.ndarray, metric: Metric, **options: Any) -> Points | None:
     return Points(rows / lengths, EUCLIDEAN, name) if lengths.all() else None
 
 
+def require_moderate(values: np.ndarray) -> None:
+    size = max(-values.min(), values.max())
+    if size and not 1 / LARGEST_VALUE < size < LARGEST_VALUE:
+        raise InputError(
+            "Distances need finite values, the largest of them between {smallest} and {largest} in size. "
+            "Remove or rescale the others.",
+            smallest=1 / LARGEST_VALUE,
+            largest=LARGEST_VALUE,
+        )
+
+
 def suits_tree(metric: Metric, **options: Any) -> bool:
     return _plain_name(metric, options) in (*_NORMS, *_ON_A_SPHERE)
 
 
-def measure_between(
-    queries: np.ndarray, X: np.ndarray, metric: Metric, **options: Any
-) -> Callable[[slice], np.ndarray]:
+def measure_between(queries: np.ndarray, X: np.ndarray, metric: Metric, **options: Any) -> Measure:
     """SciPy's distances from some of the queries to all of X."""
     from scipy.spatial.distance import cdist
 
     metric = _SYNONYMS.get(metric, metric) if isinstance(metric, str) else metric
     options = fitted_options(X, metric, options)
 
-    def measure(rows: slice) -> np.ndarray:
+    def measure(rows: slice, first: int) -> np.ndarray:
         try:
-            distances = cdist(queries[rows], X, metric, **options)
+            distances = cdist(queries[rows], X[first:], metric, **options)
         except ValueError as error:
             if callable(metric):
                 raise
@@ -134,7 +141,7 @@ def measure_between(
                 "Choose another --metric, such as euclidean, manhattan or cosine.",
                 metric=metric,
             ) from error
-        if not np.isfinite(distances).all():
+        if not np.abs(distances).max() < LARGEST_VALUE**2:
             raise InputError(
                 "The distance {metric} is undefined for some rows, such as rows whose values are all zero or all "
                 "equal. Remove them or choose another --metric.",

@@ -1,39 +1,55 @@
 """The minimum spanning tree, under a metric or under mutual reachability: single linkage and HDBSCAN both read it."""
 
-from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from zentroid.algorithms.boruvka import boruvka
+from zentroid.algorithms.distance_table import SMALL_ROWS, distance_table
 from zentroid.algorithms.duplicates import distinct_rows
-from zentroid.algorithms.kd_tree import Index, build_index, join
-from zentroid.algorithms.neighbours import Neighbours, core_distances, survey
-from zentroid.algorithms.spaces import BLOCK_CELLS, Metric, Pairwise, Points, Space, space_of
+from zentroid.algorithms.kd_tree import build_index
+from zentroid.algorithms.neighbours import survey
+from zentroid.algorithms.spaces import BLOCK_CELLS, Metric, Points, Space, space_of
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.spatial.boruvka import UNKNOWN, Exits, exits_among_neighbours, search_exits
 from zentroid.kernels.spatial.dendrogram import face_away_from_first_row, number_merges
-from zentroid.kernels.spatial.prim import Frontier, admit_all, admit_nearest
+from zentroid.kernels.spatial.links import Links
+from zentroid.kernels.spatial.prim import grow_tree
 
-PRIM_ROWS, PRIM_WORK = 2000, 10**8  # up to here (rows; rows x rows x columns) measuring every pair takes milliseconds
 
-
-@dataclass(frozen=True)
-class Edges:
+class Edges(NamedTuple):
     """The n - 1 edges of a tree over n rows."""
 
     starts: np.ndarray
     ends: np.ndarray
     lengths: np.ndarray
 
+    @staticmethod
+    def concatenate(parts: "list[Edges]") -> "Edges":
+        return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+
     def take(self, order: np.ndarray) -> "Edges":
         return Edges(self.starts[order], self.ends[order], self.lengths[order])
+
+    def between(self, rows: np.ndarray) -> "Edges":
+        """The same edges, with `rows[i]` in place of i."""
+        return Edges(rows[self.starts], rows[self.ends], self.lengths)
+
+    def facing_away(self) -> "Edges":
+        """The same edges, each starting on row 0's side. scikit-learn's numbering of groups depends on that."""
+        rows = np.concatenate([self.starts, self.ends])
+        starts, ends = rows.reshape(2, -1)
+        degrees = np.bincount(rows)
+        face_away_from_first_row(starts, ends, degrees, np.zeros_like(degrees))
+        return Edges(starts, ends, self.lengths)
 
     def sorted(self) -> "Edges":
         """Shortest first; equal edges keep their order."""
         order = np.argsort(self.lengths)  # several times faster than a stable sort, even with the repair below
         lengths = self.lengths[order]
-        ranks = np.concatenate([[0], np.cumsum(lengths[1:] != lengths[:-1])])[: len(order)] * len(order)
-        return self.take(np.sort(ranks + order) - ranks)
+        if not (rises := lengths[1:] != lengths[:-1]).all():
+            ranks = np.concatenate([[0], np.cumsum(rises)]) * len(order)
+            order = np.sort(ranks + order) - ranks
+        return Edges(self.starts[order], self.ends[order], lengths)
 
     def merges(self) -> np.ndarray:
         """The linkage matrix that joins these edges in order. An edge's start is in the first column's cluster."""
@@ -52,80 +68,41 @@ def spanning_tree(
     """
     space = space_of(X, metric)
     min_samples = min(min_samples, len(space))
-    if suits_prim(space):
-        edges = prim(space, core_distances(space, min_samples) * alpha)
-        edges = edges.take(np.argsort(edges.lengths))  # the very sort of scikit-learn, so that ties fall as there
-    else:
-        assert isinstance(space, Points)
-        edges = _through_kd_tree(space, min_samples, alpha).sorted()
-    return Edges(edges.starts, edges.ends, edges.lengths / alpha)
+    if isinstance(space, Points) and len(space) > SMALL_ROWS:
+        return through_kd_tree(space, min_samples, alpha).facing_away().sorted()
+    table = distance_table(space)
+    cores = _cores_in(table, min_samples)
+    edges = prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores)
+    return edges.take(np.argsort(edges.lengths))  # the very sort of scikit-learn, so that ties fall as there
 
 
-def suits_prim(space: Space) -> bool:
-    if isinstance(space, Pairwise):
-        return True
-    n, columns = space.rows.shape
-    return space.metric == "euclidean" and n <= PRIM_ROWS and n * n * columns <= PRIM_WORK
-
-
-def prim(space: Space, cores: np.ndarray) -> Edges:
+def prim(table: np.ndarray, cores: np.ndarray | float = 0.0) -> Edges:
     """The edges in the order in which the tree grows from row 0."""
-    n = len(space)
-    frontier = Frontier(np.arange(n)[::-1].copy(), cores[::-1].copy(), np.full(n, np.inf), np.zeros(n, np.intp))
-    if isinstance(space, Points):
-        admit_all(frontier, space.rows[::-1].T.copy(), np.empty(n))
-    else:
-        measure = space.measure(slice(0, n)).__getitem__ if n * n <= 8 * BLOCK_CELLS else space.measure
-        for outside in range(n - 1, 0, -1):
-            newest = frontier.rows[outside]
-            admit_nearest(frontier, outside, measure(slice(newest, newest + 1))[0].take(frontier.rows[:outside]))
-    return Edges(frontier.sources, frontier.rows, frontier.costs).take(np.arange(n - 2, -1, -1))
+    n, width = table.shape
+    floors, costs = np.full(width, np.inf), np.full((1, width), np.inf)
+    floors[:n] = cores
+    edges = Links(np.empty(n - 1, np.intp), np.empty(n - 1, np.intp), np.empty(n - 1))
+    grow_tree(table, floors, costs, np.zeros(width, np.int32), edges)
+    return Edges(*edges)
 
 
-def _through_kd_tree(space: Points, min_samples: int, alpha: float) -> Edges:
+def through_kd_tree(space: Points, min_samples: int = 1, alpha: float = 1.0) -> Edges:
+    """The edges unsorted, except that those to copies come first, so that no tie parts a row from its copies."""
     distinct = distinct_rows(space.rows)
     index = build_index(distinct.rows, space.norm)
     listed = 6 if space.rows.shape[1] <= 3 else 12  # the dearer a search, the more a longer list saves
     cores, nearest = survey(index, distinct.counts[index.order], min_samples, max(listed, min(min_samples, 16)))
     if alpha != 1:
         cores = space.reduce(space.restore(cores) * alpha)
-    edges, rows = _boruvka(index, cores, nearest), distinct.firsts[index.order]
-    originals, copies = distinct.copies()  # their edges go first, so that no tie parts a row from its copies
-    starts, ends = np.concatenate([originals, rows[edges.starts]]), np.concatenate([copies, rows[edges.ends]])
-    lengths = np.concatenate([index.by_row(cores)[distinct.inverse[copies]], edges.lengths])
-    degrees = np.bincount(np.concatenate([starts, ends]), minlength=len(space))
-    face_away_from_first_row(starts, ends, degrees, np.zeros_like(degrees))
-    return Edges(starts, ends, space.restore(lengths))
+    edges = Edges(*boruvka(index, cores, nearest)).between(distinct.firsts[index.order])
+    if len(cores) < len(space):
+        originals, copies = distinct.copies()
+        edges = Edges.concatenate([Edges(originals, copies, index.by_row(cores)[distinct.inverse[copies]]), edges])
+    return edges._replace(lengths=space.restore(edges.lengths) / alpha)
 
 
-def _boruvka(index: Index, cores: np.ndarray, nearest: Neighbours) -> Edges:
-    """In each round every component but the largest, whose search would be the dearest, takes its cheapest exit."""
-    n, count = len(cores), 0
-    parents = np.arange(len(index.tree.slack))
-    components = parents[:n]
-    exits = Exits(np.full(n, UNKNOWN), cores.copy(), np.empty(n))
-    edges = Edges(np.empty(n - 1, np.intp), np.empty(n - 1, np.intp), np.empty(n - 1))
-    while count < n - 1:
-        exits.cheapest.fill(np.inf)
-        exits_among_neighbours(components, cores, nearest.indices, nearest.distances, exits)
-        exits.cheapest[np.bincount(components).argmax()] = -1
-        unsettled = (exits.ends == UNKNOWN) & (exits.costs <= exits.cheapest[components])
-        if unsettled.any():
-            targets = index.targets(groups=parents)
-            index.search(partial(search_exits, index.tree, targets, index.lanes(unsettled), cores=cores, exits=exits))
-        starts = _cheapest_exits(components, exits)
-        starts = starts[join(parents, starts, exits.ends[starts])]
-        new = slice(count, count + len(starts))
-        edges.starts[new], edges.ends[new], edges.lengths[new] = starts, exits.ends[starts], exits.costs[starts]
-        count = new.stop
-    return edges
-
-
-def _cheapest_exits(components: np.ndarray, exits: Exits) -> np.ndarray:
-    """For each component, the first position with its cheapest exit, whichever thread found it."""
-    known = np.flatnonzero((exits.ends != UNKNOWN) & (exits.costs <= exits.cheapest[components]))
-    np.minimum.at(exits.cheapest, components[known], exits.costs[known])
-    known = known[exits.costs[known] == exits.cheapest[components[known]]]
-    firsts = np.full(len(components), len(components))
-    np.minimum.at(firsts, components[known], known)
-    return firsts[firsts < len(components)]
+def _cores_in(table: np.ndarray, min_samples: int) -> np.ndarray:
+    cores, band, rank = np.zeros(len(table)), BLOCK_CELLS // len(table) + 1, min_samples - 2
+    for start in range(0, len(table) if rank >= 0 else 0, band):
+        cores[start : start + band] = np.partition(table[start : start + band], rank, axis=1)[:, rank]
+    return cores

@@ -53,10 +53,10 @@ def condense_merges(
         node = queue[turn]
         merge, large = node - n, 0
         for side in range(2):
-            child = np.intp(merges[merge, side])
+            child = int(merges[merge, side])
             large |= (child >= n and merges[child - n, 3] >= smallest) << side
         for side in range(2):
-            child = np.intp(merges[merge, side])
+            child = int(merges[merge, side])
             homes[child], exits[child] = homes[node], exits[node]
             if large == 3:
                 homes[child], heads[clusters, 0], heads[clusters, 1] = clusters, merge, child

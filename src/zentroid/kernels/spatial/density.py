@@ -1,11 +1,13 @@
-"""DBSCAN's three searches. None keeps a neighbourhood, so memory does not depend on the radius, which is reduced."""
+"""DBSCAN's searches. None keeps a neighbourhood, so memory does not depend on the radius, which is reduced."""
 
 import numpy as np
 
-from zentroid.kernels.jit import kernel
-from zentroid.kernels.spatial.lanes import LANES, distance, first_lane, lanes_equal
-from zentroid.kernels.spatial.tree import MARGIN, MIXED, Targets, Tree, Walk, advance
+from zentroid.kernels.jit import kernel, step
+from zentroid.kernels.simd import bits, load, lowest_bit, store
+from zentroid.kernels.spatial.norms import distance
+from zentroid.kernels.spatial.tree import LEAF, Tree
 from zentroid.kernels.spatial.union_find import find, unite
+from zentroid.kernels.spatial.walk import MARGIN, MIXED, Targets, Walk, advance
 
 
 @kernel(allocates=False)
@@ -21,23 +23,25 @@ def weigh_neighbourhoods(
     totals: np.ndarray,
 ) -> None:
     """Add up the weights within the radius of each row, and stop at `enough`."""
-    rows, norm, hits = tree.rows, tree.norm, walk.hits
+    stack, limits, _, hits = walk
+    rows = tree.rows
     for home in range(leaves[0], leaves[1]):
+        store(limits, 0, load(tree.slack, home * LEAF, LEAF) + radius * MARGIN)
+        stack[0] = stack[1] = 1
         active = lanes[home]
-        _begin(tree.slack, home, radius, walk.limits, walk.stack)
         while True:
-            start, reached = advance(tree, targets, tree, home, active, len(rows), walk)
-            if not reached:
+            start, pending = advance(tree, targets, tree, home, active, len(rows), walk)
+            if not pending:
                 break
-            while reached:
-                lane = first_lane(reached)
-                reached &= reached - 1
-                row, near = home * LANES + lane, hits[lane]
+            while pending:
+                lane = lowest_bit(pending)
+                pending &= pending - 1
+                row, near = home * LEAF + lane, hits[lane]
                 total = totals[row]
                 while near and total < enough:
-                    other = start + first_lane(near)
+                    other = start + lowest_bit(near)
                     near &= near - 1
-                    total += weights[np.uintp(other)] * (distance(rows, row, rows, other, norm) <= radius)
+                    total += weights[np.uintp(other)] * (distance(rows, row, rows, other, tree.norm) <= radius)
                 totals[row] = total
                 active &= ~((total >= enough) << lane)
 
@@ -45,73 +49,38 @@ def weigh_neighbourhoods(
 @kernel(allocates=False)
 def connect_cores(tree: Tree, cores: Targets, lanes: np.ndarray, leaves: tuple, walk: Walk, radius: float) -> None:
     """Unite the core rows within the radius of each other. A node known to lie in a row's own group is passed over."""
-    rows, norm = tree.rows, tree.norm
     members, parents, owners, _ = cores
     stack, limits, groups, hits = walk
+    rows = tree.rows
     for home in range(leaves[0], leaves[1]):
+        store(limits, 0, load(tree.slack, home * LEAF, LEAF) + radius * MARGIN)
+        stack[0] = stack[1] = 1
         active = lanes[home]
-        if not active:
-            continue
-        _begin(tree.slack, home, radius, limits, stack)
-        while True:
-            for lane in range(LANES):
-                groups[lane] = find(parents, home * LANES + lane)
-            start, reached = advance(tree, cores, tree, home, active, home, walk)
-            if not reached:
+        while active:
+            for lane in range(LEAF):
+                groups[lane] = find(parents, home * LEAF + lane)
+            start, pending = advance(tree, cores, tree, home, active, home, walk)
+            if not pending:
+                root = groups[lowest_bit(active)]
+                if not active & bits(load(groups, 0, LEAF) != root):
+                    _claim(len(members) // 2 + home, root, members, parents, owners)
                 break
-            while reached:
-                lane = first_lane(reached)
-                reached &= reached - 1
-                row = home * LANES + lane
-                root = find(parents, row)
-                near = hits[lane] & ~lanes_equal(parents, start, root)
+            while pending:
+                lane = lowest_bit(pending)
+                pending &= pending - 1
+                row = home * LEAF + lane
+                near = hits[lane] & bits(load(parents, start, LEAF) != groups[lane])
                 while near:
-                    other = start + first_lane(near)
+                    other = start + lowest_bit(near)
                     near &= near - 1
-                    if find(parents, other) != root:
-                        if distance(rows, row, rows, other, norm) > radius:
+                    if find(parents, other) != find(parents, row):
+                        if distance(rows, row, rows, other, tree.norm) > radius:
                             continue
-                        unite(parents, root, other)
-                        root = find(parents, row)
-                    near &= ~lanes_equal(parents, start, parents[other])
-        root = groups[first_lane(active)]
-        if not active & ~lanes_equal(groups, 0, root):
-            _claim(len(members) // 2 + home, root, members, parents, owners)
+                        unite(parents, row, other)
+                    near &= bits(load(parents, start, LEAF) != parents[np.uintp(other)])
 
 
-@kernel(allocates=False)
-def nearest_cores(
-    tree: Tree, cores: Targets, lanes: np.ndarray, leaves: tuple, walk: Walk, gaps: np.ndarray, nearest: np.ndarray
-) -> None:
-    """The nearest core row within `gaps`, which starts as the radius; of several, the first by its coordinates."""
-    rows, slack, norm = tree.rows, tree.slack, tree.norm
-    stack, limits, _, hits = walk
-    for home in range(leaves[0], leaves[1]):
-        _begin(slack, home, gaps[home * LANES], limits, stack)
-        while True:
-            start, reached = advance(tree, cores, tree, home, lanes[home], len(rows), walk)
-            if not reached:
-                break
-            while reached:
-                lane = first_lane(reached)
-                reached &= reached - 1
-                row, near = home * LANES + lane, hits[lane]
-                while near:
-                    other = start + first_lane(near)
-                    near &= near - 1
-                    gap, best = distance(rows, row, rows, other, norm), nearest[row]
-                    if gap < gaps[row] or (gap == gaps[row] and (best < 0 or _precedes(rows, other, best))):
-                        gaps[row], nearest[row], limits[0, lane] = gap, other, gap * MARGIN + slack[row]
-
-
-@kernel(allocates=False)
-def _begin(slack: np.ndarray, home: int, radius: float, limits: np.ndarray, stack: np.ndarray) -> None:
-    for lane in range(LANES):
-        limits[0, lane] = radius * MARGIN + slack[home * LANES + lane]
-    stack[0] = stack[1] = 1
-
-
-@kernel(allocates=False)
+@step
 def _claim(node: int, root: int, members: np.ndarray, parents: np.ndarray, owners: np.ndarray) -> None:
     """Record that a node's core rows are all in one group, and its ancestors' too as far as that holds."""
     owners[node] = root
@@ -121,11 +90,3 @@ def _claim(node: int, root: int, members: np.ndarray, parents: np.ndarray, owner
             return
         node //= 2
         owners[node] = root
-
-
-@kernel(allocates=False)
-def _precedes(rows: np.ndarray, a: int, b: int) -> bool:
-    for column in range(rows.shape[1]):
-        if rows[a, column] != rows[b, column]:
-            return rows[a, column] < rows[b, column]
-    return False

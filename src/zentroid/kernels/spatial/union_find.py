@@ -1,21 +1,25 @@
 """Disjoint sets in an array of parents. A set's root is its lowest member, and threads may share the array."""
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
-from zentroid.kernels.jit import kernel
-from zentroid.kernels.spatial.lanes import replace_if
+from zentroid.kernels.jit import kernel, step
 
 
-@kernel(allocates=False)
+@step
 def find(parents: np.ndarray, member: int) -> int:
-    parent = parents[member]
-    while parents[parent] != parent:
-        parents[member] = parents[parent]
-        member, parent = parent, parents[parent]
+    parent = parents[np.uintp(member)]
+    while parents[np.uintp(parent)] != parent:
+        above = parents[np.uintp(parent)]
+        parents[np.uintp(member)] = above
+        member, parent = parent, above
     return parent
 
 
-@kernel(allocates=False)
+@step
 def unite(parents: np.ndarray, a: int, b: int) -> bool:
     """Join two members' sets, and say whether they were apart."""
     while True:
@@ -23,7 +27,7 @@ def unite(parents: np.ndarray, a: int, b: int) -> bool:
         if a == b:
             return False
         low, high = (a, b) if a < b else (b, a)
-        if replace_if(parents, high, high, low):
+        if _hang_root(parents, high, low):
             return True
 
 
@@ -33,4 +37,15 @@ def unite_pairs(parents: np.ndarray, starts: np.ndarray, ends: np.ndarray, joine
     for pair in range(len(starts)):
         joined[pair] = unite(parents, starts[pair], ends[pair])
     for member in range(len(parents)):
-        parents[member] = parents[parents[member]]
+        parents[member] = parents[np.uintp(parents[member])]
+
+
+@intrinsic
+def _hang_root(_: Any, parents: Any, root: Any, parent: Any) -> Any:
+    """Atomically give a root a parent; False if another thread did so first."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.gep(context.make_array(parents)(context, builder, values[0]).data, [values[1]])
+        return builder.extract_value(builder.cmpxchg(address, values[1], values[2], "seq_cst"), 1)
+
+    return types.boolean(parents, parents.dtype, parents.dtype), generate

@@ -1,0 +1,112 @@
+"""scikit-learn's HDBSCAN on zentroid's spanning tree."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from scipy import sparse
+from scipy.linalg import issymmetric
+from sklearn import cluster
+from sklearn.metrics import pairwise_distances_chunked
+from sklearn.neighbors import BallTree
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from zentroid.algorithms.hdbscan import NOISE, condense, label, select
+from zentroid.algorithms.hierarchy import cut
+from zentroid.algorithms.limits import require_memory_for_pairs, require_time_for_pairs
+from zentroid.algorithms.spaces import Space, points_of, space_of
+from zentroid.algorithms.spanning_tree import spanning_tree
+from zentroid.estimators.validation import dense_rows
+
+INFINITE, MISSING = -2, -3  # scikit-learn's labels for rows with such values
+
+_CHUNK_MIB = 64
+
+
+class HDBSCAN(cluster.HDBSCAN):
+    """HDBSCAN with the parameters and attributes of `sklearn.cluster.HDBSCAN`. The input is never changed.
+
+    `linkage_matrix_` holds the hierarchy of the finite rows for SciPy's tools. For sparse input and unusual metrics,
+    scikit-learn builds that hierarchy.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._validate_params()
+        if self.metric == "precomputed" and self.store_centers:
+            raise ValueError("Cannot store centers when using a precomputed distance matrix.")
+        if sparse.issparse(X):
+            X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
+        else:
+            X = dense_rows(self, X, finite=False).astype(np.float64, copy=False)
+        sums = np.zeros(X.shape[0]) if self.metric == "precomputed" else X @ np.ones(X.shape[1])
+        finite = np.isfinite(sums)
+        X = X if finite.all() else X[finite]
+
+        self.linkage_matrix_ = self._hierarchy(X)
+        tree = condense(self.linkage_matrix_, self.min_cluster_size)
+        clusters = select(
+            tree,
+            self.cluster_selection_method,
+            allow_single_cluster=bool(self.allow_single_cluster),
+            epsilon=self.cluster_selection_epsilon,
+            max_cluster_size=self.max_cluster_size,
+        )
+        groups = label(tree, clusters, self.cluster_selection_epsilon)
+        self.labels_ = np.where(np.isnan(sums), MISSING, INFINITE)
+        self.probabilities_ = np.where(np.isnan(sums), np.nan, 0.0)
+        self.labels_[finite], self.probabilities_[finite] = groups.labels, groups.probabilities
+        if self.store_centers:
+            self._store_centres(X, groups.labels, groups.probabilities)
+        return self
+
+    def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> np.ndarray:
+        """The labels of DBSCAN without border rows at this radius, read from the fitted hierarchy."""
+        check_is_fitted(self)
+        groups = cut(self.linkage_matrix_, height=np.nextafter(cut_distance, -np.inf))
+        large = np.bincount(groups) >= min_cluster_size
+        labels = self.labels_.copy()
+        labels[labels >= NOISE] = np.where(large, np.cumsum(large) - 1, NOISE)[groups]
+        return labels
+
+    def _hierarchy(self, X: Any) -> np.ndarray:
+        n, min_samples = X.shape[0], self.min_samples or self.min_cluster_size
+        if n < 2:
+            raise ValueError(f"n_samples={n} while HDBSCAN requires more than one sample with finite values")
+        if min_samples > n:
+            raise ValueError(f"min_samples ({min_samples}) must be at most the number of samples in X ({n})")
+        if space := self._space(X):
+            return spanning_tree(space, min_samples, alpha=self.alpha).merges()
+        if self.metric != "precomputed":
+            require_time_for_pairs(n, X.size // n, through_tree=False)
+            if sparse.issparse(X) or self.algorithm == "brute" or self.metric not in BallTree.valid_metrics:
+                require_memory_for_pairs(n, 16)
+        peer = cluster.HDBSCAN(**self.get_params() | {"copy": True, "store_centers": None}).fit(X)
+        return structured_to_unstructured(peer._single_linkage_tree_, np.float64)
+
+    def _space(self, X: Any) -> Space | None:
+        if sparse.issparse(X):
+            return None
+        if self.metric != "precomputed":
+            return points_of(X, self.metric, **self.metric_params or {})
+        if not np.isfinite(X).all():  # infinity stands for an unknown distance
+            return None
+        space = space_of(X, "precomputed")
+        if not issymmetric(X, atol=1e-9, rtol=1e-7):
+            raise ValueError("The precomputed distance matrix has to be symmetric. Average it with its transpose.")
+        return space
+
+    def _store_centres(self, X: Any, labels: np.ndarray, strengths: np.ndarray) -> None:
+        order = np.argsort(labels, kind="stable")
+        members = np.split(order, np.searchsorted(labels[order], np.arange(labels.max() + 1)))[1:]
+        shape = (len(members), X.shape[1])
+        if self.store_centers != "medoid":
+            self.centroids_ = np.reshape([strengths[rows] @ X[rows] / strengths[rows].sum() for rows in members], shape)
+        if self.store_centers != "centroid":
+            medoids = X[[rows[self._medoid(X[rows], strengths[rows])] for rows in members]]
+            self.medoids_ = medoids.toarray() if sparse.issparse(X) else medoids
+
+    def _medoid(self, rows: Any, strengths: np.ndarray) -> int:
+        require_time_for_pairs(len(strengths), rows.size // len(strengths), through_tree=False)
+        options = self.metric_params or {}
+        chunks = pairwise_distances_chunked(rows, metric=self.metric, working_memory=_CHUNK_MIB, **options)
+        return int(np.concatenate([chunk @ strengths for chunk in chunks]).argmin())

@@ -1,0 +1,65 @@
+"""SciPy's `linkage`."""
+
+import math
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zentroid.algorithms import hierarchy
+from zentroid.algorithms.limits import require_memory_for_pairs
+from zentroid.algorithms.spaces import Metric, Pairwise, require_moderate
+
+_LEFT_TO_SCIPY = ("centroid", "median")
+
+
+def linkage(
+    y: ArrayLike, method: str = "single", metric: Metric = "euclidean", optimal_ordering: bool = False
+) -> np.ndarray:
+    """The linkage matrix of `scipy.cluster.hierarchy.linkage`, for a table of rows or for condensed distances.
+
+    Ward's method needs memory in proportion to the rows only. So does single linkage under the Euclidean, Manhattan,
+    Chebyshev, cosine and correlation distances. Where all distances must be kept and would not fit, it raises at once.
+    """
+    y = np.asarray(y, np.float64)
+    if method not in (methods := hierarchy.METHODS + _LEFT_TO_SCIPY):
+        raise ValueError(f"Invalid method: {method}. Choose one of {', '.join(methods)}.")
+    n = _count_rows(y)
+    if method in _LEFT_TO_SCIPY or optimal_ordering:
+        from scipy.cluster.hierarchy import linkage as scipy_linkage
+
+        require_memory_for_pairs(n, 24 if optimal_ordering else 8)
+        return scipy_linkage(y, method, metric, optimal_ordering)
+    if y.ndim == 1:
+        return hierarchy.linkage(_unpacked(y, n), method)
+    if n == y.shape[1] and not y.diagonal().any() and y.min() >= 0 and np.allclose(y, y.T) and metric != "precomputed":
+        from scipy.cluster.hierarchy import ClusterWarning
+
+        advice = "This looks like a square table of distances. If it is one, pass metric='precomputed'."
+        warnings.warn(advice, ClusterWarning, stacklevel=2)
+    return hierarchy.linkage(y, method, metric)
+
+
+def _count_rows(y: np.ndarray) -> int:
+    if y.ndim not in (1, 2):
+        raise ValueError("`y` must be a table of rows, or condensed distances as from `pdist`.")
+    n = len(y) if y.ndim == 2 else math.isqrt(2 * len(y)) + 1
+    if n < 2 or not y.size:
+        raise ValueError("A hierarchy needs at least two rows and one column.")
+    if y.ndim == 1 and n * (n - 1) != 2 * len(y):
+        raise ValueError(f"{len(y)} values are not the distances between all pairs. For one column, pass y[:, None].")
+    return n
+
+
+def _unpacked(condensed: np.ndarray, n: int) -> Pairwise:
+    """Right above the diagonal only, which is all that a hierarchy reads."""
+    require_moderate(condensed)
+
+    def measure(rows: slice, first: int) -> np.ndarray:
+        block, offset = np.empty((rows.stop - rows.start, n - first)), rows.start * (2 * n - rows.start - 1) // 2
+        for line, length in zip(block, range(n - rows.start - 1, -1, -1), strict=False):
+            line[n - first - length :] = condensed[offset : offset + length]
+            offset += length
+        return block
+
+    return Pairwise(n, measure)

@@ -1,0 +1,40 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from shapes.cases import blobs
+from sklearn.utils.estimator_checks import check_estimator
+
+from zentroid import DBSCAN, HDBSCAN, AgglomerativeClustering
+
+ESTIMATORS = [AgglomerativeClustering, DBSCAN, HDBSCAN]
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learns_checks(kind):
+    assert {result["status"] for result in check_estimator(kind())} <= {"passed", "skipped"}
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_every_form_of_table_gives_the_same_labels(kind):
+    X = blobs(1200, 2).astype(np.float32).astype(float)
+    X.flags.writeable = False
+    expected = kind().fit_predict(X)
+    strided = X.repeat(2, axis=1)[:, ::2]
+    for table in (X.astype(np.float32), np.asfortranarray(X), strided, X.tolist(), pd.DataFrame(X), pl.DataFrame(X)):
+        np.testing.assert_array_equal(kind().fit_predict(table), expected)
+
+
+def test_the_algorithms_load_no_heavy_library():
+    program = """
+import sys, numpy
+from zentroid.algorithms import dbscan, hdbscan, hierarchy, k_distance
+X = numpy.random.default_rng(0).normal(size=(1100, 2))
+hdbscan.hdbscan(X), hierarchy.linkage(X), hierarchy.linkage(X, "average"), dbscan.dbscan(X, k_distance.choose_eps(X).eps)
+print([name for name in ("sklearn", "scipy.spatial", "scipy.cluster", "scipy.sparse") if name in sys.modules])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
