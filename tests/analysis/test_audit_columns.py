@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from examples import three_groups
 
-from zentroid import InputError
+from zentroid import InputError, analyse
 from zentroid.analysis.audit.columns import choose_columns
 from zentroid.analysis.options import Options
 
@@ -119,3 +119,16 @@ def test_only_skewed_columns_are_logged():
 def test_refusals_name_their_cause(frame, options, message):
     with pytest.raises(InputError, match=message):
         audit(frame, **options)
+
+
+def test_a_second_group_is_no_skewed_tail():
+    two_groups = rng.normal(5, 1, N) + 10 * (rng.random(N) < 0.3)
+    assert feature(audit(beside_measurements("x", two_groups)), "x").log_offset is None
+
+
+def test_stray_text_stops_the_analysis_only_in_a_clustered_column(tmp_path):
+    cells = [str(value) for value in KEPT["income"]]
+    beside_measurements("income", [*cells[:100], "ask Tom", *cells[101:]]).write_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match="ask Tom"):
+        analyse(tmp_path / "t.csv")
+    assert analyse(tmp_path / "t.csv", exclude="income").rows["income"][100] == "ask Tom"

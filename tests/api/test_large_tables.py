@@ -71,7 +71,9 @@ def test_a_streamed_table_has_exact_sums(folder, table, in_memory, tmp_path, mon
     assert analysis.result.withinss == approx(
         scaled.select(((z - z.mean().over("group")) ** 2).sum()).sum_horizontal()[0]
     )
-    assert analysis.groups["age"].to_list() == approx(fitted.group_by("group").mean().sort("group")["age"].to_list())
+    assert analysis.groups["age"].to_list() == approx(
+        fitted.group_by("group").agg(pl.mean("age")).sort("group")["age"].to_list()
+    )
     assert analysis.sweep["withinss"][2] == approx(analysis.result.withinss)
 
 

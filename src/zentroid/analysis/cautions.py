@@ -27,7 +27,8 @@ def row_findings(fit: Fit, options: Options) -> Iterator[Finding]:
     if filled:
         yield Finding("gaps_filled", count=filled, per_column=per_column)
     if assigned or ungrouped:
-        yield Finding("gaps_left_out", count=assigned + ungrouped, assigned=assigned, per_column=per_column)
+        count, filling = assigned + ungrouped, fit.extent.screen.fills_gaps
+        yield Finding("gaps_left_out", count=count, assigned=assigned, per_column=per_column, filling=filling)
     if tally.weightless:
         yield Finding("weightless_rows", count=tally.weightless)
     if not fit.extent.is_whole:

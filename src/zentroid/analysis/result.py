@@ -88,7 +88,7 @@ class Descriptor:
     """How a set-aside column differs between the groups."""
 
     column: str
-    levels: tuple[str, ...]  # its commonest values; empty for a numeric column
+    levels: tuple[str, ...]  # the values that make up most of some group; empty for a numeric column
     by_group: dict[int, tuple[float, ...]]  # each level's share; for a numeric column, its mean alone
     overall: tuple[float, ...]
     strength: float  # Cramér's V or the correlation ratio, 0..1, corrected for chance

@@ -1,5 +1,6 @@
 """The command line: arguments, progress and exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -18,6 +19,7 @@ DONE, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 0, 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    gc.set_threshold(100_000)  # the imports make many objects and no garbage
     language = Language(asked_language(words))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

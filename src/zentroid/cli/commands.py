@@ -140,8 +140,14 @@ def _show(summary: "RenderableType", last_line: str) -> None:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
+    console.on_broken_pipe = _raise_broken_pipe  # type: ignore[method-assign]
     console.print(summary)
     console.print("\n" + last_line, style="bold", soft_wrap=True)  # unwrapped, so that the path can be copied
+
+
+def _raise_broken_pipe() -> None:
+    """Rich would exit with a status of its own."""
+    raise BrokenPipeError
 
 
 def _print_utf8(text: str) -> None:

@@ -53,7 +53,9 @@ def choose_columns(
     """`inherited` are a previous model's features: unless the options say otherwise, the same is clustered again."""
     wanted = options.columns or [feature.name for feature in inherited if feature.name not in (options.exclude or [])]
     aside = _set_aside_by_options(frame, options, wanted)
-    open_columns = [strays[name].numbers.alias(name) if name in strays else frame[name] for name in frame.columns]
+    open_columns = [
+        strays[name].numbers(frame[name]).alias(name) if name in strays else frame[name] for name in frame.columns
+    ]
     open_columns = [column for column in open_columns if column.name not in aside]
     candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
     chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)

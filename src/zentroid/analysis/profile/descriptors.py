@@ -44,13 +44,16 @@ def _shares(column: pl.Series, members: Members, group_numbers: np.ndarray) -> D
     width = int(ranks.max()) + 1
     cells = members.labels[known] * width + ranks[codes[known]]
     table = np.bincount(cells, members.frequencies[known], k * width).reshape(k, width)
-    shown = min(len(levels), _LEVELS_SHOWN)
-    shares = table[:, :shown] / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
+    shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
+    # A level that is rare overall may make up much of a small group.
+    shown = np.sort(np.argsort(-shares[:, :_LEVELS_COMPARED].max(axis=0), kind="stable")[:_LEVELS_SHOWN])
     return Descriptor(
         column.name,
-        levels=tuple(levels[level] for level in commonest[:shown]),
-        by_group={int(number): tuple(row) for number, row in zip(group_numbers, shares.tolist(), strict=True)},
-        overall=tuple((table.sum(axis=0)[:shown] / table.sum()).tolist()),
+        levels=tuple(levels[level] for level in commonest[shown]),
+        by_group={
+            int(number): tuple(row) for number, row in zip(group_numbers, shares[:, shown].tolist(), strict=True)
+        },
+        overall=tuple((table.sum(axis=0)[shown] / table.sum()).tolist()),
         strength=_cramers_v(table[table.any(axis=1)], int(known.sum())),
     )
 
