@@ -33,6 +33,11 @@ def best_time(job: Job, repeats: int = 3) -> tuple[float, Any]:
     return min(times), result
 
 
+def looped(job: Job, times: int) -> Job:
+    """For jobs too short to time one by one."""
+    return lambda: [job() for _ in range(times)][-1]
+
+
 def compare(ours: Job, peers: dict[str, Job], repeats: int = 3) -> dict[str, str]:
     """Table cells: our time, and how many times as long each peer takes."""
     seconds = best_time(ours, max(repeats, 2))[0]  # the first run may compile

@@ -46,7 +46,10 @@ def kernel(
 
 
 def step(function: Callable[..., Any]) -> Any:
-    """A part of a kernel that makes no arrays. It is compiled once, inlined by LLVM, and not callable from Python."""
+    """A part of a kernel that makes no arrays. It is inlined by LLVM, and not callable from Python.
+
+    It is compiled anew for each constant and each width of integer that it is given, so callers pass `np.intp`.
+    """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
     return numba.njit(function, fastmath=False, error_model="numpy", **options)
 

@@ -142,7 +142,7 @@ def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.
         for at in (0, LANES):
             numbers = lane_numbers() + at
             store(queue, at, where(numbers < min(n - first, 2 * LANES), numbers, 0))
-        length = _fill_tile(X, first, 0, scratch)
+        length = _fill_tile(X, first, np.intp(0), scratch)
         best, second, nearest = _two_nearest(length, scratch)
         sure = bits(_at_least(second, length, error) > _at_most(best, length, error))
         if first + LANES <= n:
@@ -154,7 +154,7 @@ def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.
             if doubtful:
                 put(labels, row, _decide(X, row, centers)[0])
             if doubtful or squares.size:
-                square = _squared_distance(X, row, centers, item(labels, row))
+                square = _squared_distance(X, row, centers, np.intp(item(labels, row)))
                 finite &= square < np.inf
                 if squares.size:
                     put(squares, row, square)
@@ -167,7 +167,7 @@ def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Run
     n, queue = X.shape[0], scratch.queue
     error = _prepare(runners.centers, scratch.origin, scratch.terms)
     for first in range(0, n, BATCH):
-        count = 0
+        count = np.intp(0)
         for row in range(first, min(first + BATCH, n), LANES):
             label, limit = load(labels, row, LANES), load(expiry, row, LANES)
             travel = look_up(runners.travel, label)
@@ -178,7 +178,7 @@ def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Run
             length = _fill_tile(X, first, at, scratch)
             store(scratch.tile, 0, _at_least(_two_nearest(length, scratch)[0], length, error))
             for lane in range(min(LANES, count - at)):
-                row, group = first + item(queue, at + lane), item(queue, QUEUE + at + lane)
+                row, group = first + item(queue, at + lane), np.intp(item(queue, QUEUE + at + lane))
                 own = np.sqrt(_squared_distance(X, row, runners.all_centers, group))
                 gap = item(scratch.tile, lane) - own * (1 + 4 * ROUNDING)
                 if gap > 0:
@@ -290,7 +290,7 @@ def _queue_due(
     labels: np.ndarray, expiry: np.ndarray, travel: np.ndarray, first: int, last: int, queue: np.ndarray
 ) -> int:
     """List the rows whose label may have changed, and pad the list with row 0."""
-    count = 0
+    count = np.intp(0)
     for row in range(first, last, LANES):
         label = load(labels, row, LANES)
         count = _enqueue(queue, count, row - first, label, load(expiry, row, LANES) <= look_up(travel, label))

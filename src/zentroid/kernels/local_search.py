@@ -168,7 +168,7 @@ def _swap(table: Table, state: State, draws: np.ndarray, swap: int) -> None:
     group = 0 if aimed else min(int(-item(draws, at) * k), k - 1)
     while aimed and group + 1 < k and item(state.odds, group) < item(draws, at):
         group += 1
-    row = best_candidate(table, state.own, draws, at + 1, draws.shape[1] - 1 if aimed else 1)
+    row = best_candidate(table, state.own, draws, at + 1, draws.shape[1] - 1 if aimed else np.intp(1))
     for column in range(0, width, SPAN):
         store(state.shown_means, group * width + column, load(table.rows, row * width + column, SPAN))
     put(state.shown_sizes, group, BOUNDLESS)
@@ -201,7 +201,7 @@ def _pass(table: Table, state: State, placing: bool, clock: np.ndarray) -> bool:
             if first == 0:
                 cheapest = repeat(np.inf, rows.dtype, LANES)
             for position in range(first, last):
-                group = item(lists, position)
+                group = np.intp(item(lists, position))
                 to_group, joined = squares_to(tiles, tile, state.shown_means, group), item(state.shown_sizes, group)
                 cost = (
                     to_group * (joined / (joined + item(weights, at)))

@@ -19,7 +19,7 @@ def seed(table: Table, draws: np.ndarray, first: int, last: int, closest: np.nda
         opening = center % k == 0
         for at in range(0, closest.size if opening else 0, LANES):
             store(closest, at, repeat(1, rows.dtype, LANES))
-        row = best_candidate(table, closest, draws, center * candidates, 1 if opening else candidates)
+        row = best_candidate(table, closest, draws, center * candidates, np.intp(1) if opening else candidates)
         put(chosen, center, row)
         for tile in range(tiles.shape[0]):
             squares, before = squares_to(tiles, tile, rows, row), load(closest, tile * LANES, LANES)
@@ -33,7 +33,7 @@ def best_candidate(table: Table, closest: np.ndarray, draws: np.ndarray, at: int
     mass = repeat(0, rows.dtype, LANES)
     for row in range(0, weights.size, LANES):
         mass = multiply_add(load(weights, row, LANES), load(closest, row, LANES), mass)
-    best, lowest = 0, np.inf
+    best, lowest = np.intp(0), np.inf
     for draw in range(at, at + count):
         candidate, potential = _draw(weights, closest, item(draws, draw) * total(mass)), repeat(0, rows.dtype, LANES)
         for tile in range(tiles.shape[0] if count > 1 else 0):

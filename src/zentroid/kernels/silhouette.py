@@ -1,11 +1,11 @@
 """Mean distances from rows to groups, for several labelings in one pass over the distances."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from zentroid.kernels.jit import kernel
-from zentroid.kernels.simd import LANES, convert, load, multiply_add, repeat, sqrt, store
+from zentroid.kernels.jit import kernel, step
+from zentroid.kernels.simd import LANES, convert, item, load, multiply_add, repeat, sqrt, store
 from zentroid.kernels.tiles import squares_to
 
 
@@ -25,9 +25,27 @@ def sum_distances(tiles: np.ndarray, runs: Runs, sums: np.ndarray) -> None:
     for run in range(groups.shape[0]):
         for tile in range(tiles.shape[0]):
             distances = repeat(0, tiles.dtype, LANES)
-            for row in range(edges[run], edges[run + 1]):
-                distances = multiply_add(sqrt(squares_to(tiles, tile, rows, row)), weights[np.uintp(row)], distances)
+            first, last = edges[run], edges[run + 1]
+            for row in range(first, last - 3, 4):
+                distances = distances + _four_distances(tiles, tile, rows, weights, row)
+            for row in range(last - (last - first) % 4, last):
+                distances = multiply_add(sqrt(squares_to(tiles, tile, rows, row)), item(weights, row), distances)
             wide = convert(distances, np.float64)
             for labeling in range(groups.shape[1]):
                 at = (tile * sums.shape[1] + groups[run, labeling]) * LANES
                 store(sums, at, load(sums, at, LANES) + wide)
+
+
+@step
+def _four_distances(tiles: np.ndarray, tile: int, rows: np.ndarray, weights: np.ndarray, row: int) -> Any:
+    """The weighted distances from a tile to four rows, added up. They share each load from the tile."""
+    d = tiles.shape[1]
+    a = b = c = e = repeat(0, tiles.dtype, LANES)
+    for column in range(d):
+        values, at = load(tiles, (tile * d + column) * LANES, LANES), row * d + column
+        to_a, to_b = values - item(rows, at), values - item(rows, at + d)
+        to_c, to_e = values - item(rows, at + 2 * d), values - item(rows, at + 3 * d)
+        a, b = multiply_add(to_a, to_a, a), multiply_add(to_b, to_b, b)
+        c, e = multiply_add(to_c, to_c, c), multiply_add(to_e, to_e, e)
+    near = multiply_add(sqrt(a), item(weights, row), sqrt(b) * item(weights, row + 1))
+    return near + multiply_add(sqrt(c), item(weights, row + 2), sqrt(e) * item(weights, row + 3))

@@ -19,7 +19,6 @@ from zentroid.kernels.simd import (
     multiply_add,
     padded,
     pick,
-    put,
     repeat,
     sqrt,
     store,
@@ -51,10 +50,9 @@ def as_tiles(X: np.ndarray) -> np.ndarray:
 
 
 @kernel(allocates=False)
-def pack(X: np.ndarray, order: np.ndarray, origin: np.ndarray, table: Table) -> float:
-    """Fill the table with these rows, less the origin and over their largest offset from it, which is returned."""
-    rows, tiles, _ = table
-    d, width, scale = X.shape[1], rows.shape[1], 0.0
+def pack(X: np.ndarray, order: np.ndarray, origin: np.ndarray, rows: np.ndarray) -> float:
+    """Fill the padded `rows` with those in `order`, less the origin and over the largest offset, which is returned."""
+    d, scale = X.shape[1], 0.0
     largest = repeat(0, np.float64, SPAN)
     for row in range(order.size):
         for column in range(0, d, SPAN):
@@ -65,13 +63,8 @@ def pack(X: np.ndarray, order: np.ndarray, origin: np.ndarray, table: Table) -> 
     scale = scale if scale > 1e-300 else 1.0
     for row in range(order.size):
         for column in range(0, d, SPAN):
-            store(
-                rows,
-                row * width + column,
-                convert(_offset(X, item(order, row), column, origin) * (1 / scale), rows.dtype),
-            )
-        for column in range(d):
-            put(tiles, (row // LANES * d + column) * LANES + row % LANES, item(rows, row * width + column))
+            values = convert(_offset(X, item(order, row), column, origin) * (1 / scale), rows.dtype)
+            store(rows, row * rows.shape[1] + column, values)
     return scale
 
 

@@ -35,7 +35,9 @@ def label(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, squares: np.nd
     X = as_floats(X, centers.shape[1])
     if not len(centers):
         raise ValueError("There is no centre to be near to.")
-    return label_once(X, readonly(centers, np.float64), Scratch.around(middle(X), len(centers)), labels, squares)
+    return label_once(
+        X, np.array(centers, np.float64, order="C"), Scratch.around(middle(X), len(centers)), labels, squares
+    )
 
 
 def mean_variance(blocks: Blocks[Rows]) -> float:

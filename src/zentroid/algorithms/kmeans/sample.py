@@ -9,7 +9,7 @@ from zentroid.algorithms.kmeans.assignment import as_floats, middle, require_fin
 from zentroid.blocks.threads import stop_if_abandoned
 from zentroid.kernels.seeding import seed
 from zentroid.kernels.simd import LANES, SPAN, padded
-from zentroid.kernels.tiles import Table, aligned_zeros, pack
+from zentroid.kernels.tiles import Table, aligned_zeros, as_tiles, pack
 
 WORK_PER_CALL = 10**8  # about processor cycles; Ctrl-C waits for a kernel
 
@@ -28,11 +28,10 @@ class Sample:
         order, weights = distinct(X, weights)
         n, d, origin = len(order), X.shape[1], middle(X[order[:: len(order) // 16 + 1]]).astype(np.float64)
         rows = aligned_zeros(n * padded(d, SPAN), dtype).reshape(n, -1)
-        tiles = aligned_zeros(padded(n, LANES) * d, dtype).reshape(-1, d, LANES)
-        table = Table(rows, tiles, aligned_zeros(padded(n, LANES), dtype))
-        table.weights[:n] = np.maximum(weights / weights.max(), 1e-20)
-        scale = pack(X, order, origin, table)
+        scale = pack(X, order, origin, rows)
         require_finite(scale * scale)
+        table = Table(rows, as_tiles(rows[:, :d]), aligned_zeros(padded(n, LANES), dtype))
+        table.weights[:n] = np.maximum(weights / weights.max(), 1e-20)
         return cls(table, origin, scale)
 
     @property
