@@ -10,7 +10,7 @@ import polars as pl
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.table.rules.census import CODE, MISSING, TEXT, Census, Seen, Spellings
-from zentroid.table.rules.spelling import MINUSES, NATIVE, UNIT, Shape, shape_of
+from zentroid.table.rules.spelling import CURRENCY, MINUSES, NATIVE, UNIT, Shape, shape_of
 
 _OTHER = {".": ",", ",": "."}
 _SAME_UNIT = {"EUR": "€", "Euro": "€", "USD": "$", "US$": "$", "GBP": "£", "Fr.": "CHF", "Fr": "CHF", "SFr.": "CHF"}
@@ -224,7 +224,7 @@ def _mixed_units(column: _Column, name: str) -> InputError | None:
         if shape.unit or seen.cell.strip() != "0":
             units.setdefault(_SAME_UNIT.get(shape.unit, shape.unit), seen)
     # A currency sign is often typed beside some amounts only, but 0.12 beside 12 % may be the same share.
-    if len(units.keys() - {""}) < 2 and not ("" in units and units.keys() & {"%", "‰"}):
+    if len(units) < 2 or (len(units) == 2 and "" in units and CURRENCY.fullmatch("".join(units))):
         return None
     first, second = list(units.values())[-2:]
     return InputError(

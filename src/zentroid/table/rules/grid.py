@@ -13,7 +13,7 @@ from zentroid.table.rules.columns import NumberFormat, Stray, excerpt, type_colu
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.notes import without_notes
 from zentroid.table.rules.spelling import NATIVE, missing_pattern
-from zentroid.table.rules.totals import find_bare, find_labels, find_totals
+from zentroid.table.rules.totals import Place, find_bare, find_labels, find_totals
 
 _LISTED = 20  # lines in a finding
 _SUMMED = 64  # columns that suffice to tell a total
@@ -46,7 +46,7 @@ class Layout:
         return pl.when(~text.is_in(self.na)).then(text) if self.na else text
 
 
-@dataclass
+@dataclass(eq=False)
 class Stretch:
     """A block of the table, and what is known of it."""
 
@@ -69,6 +69,15 @@ class Reading:
     strays: dict[str, Stray]
     decimal: str | None
     findings: list[Finding]
+
+    def numbers(self, stretch: Stretch) -> pl.DataFrame:
+        """The columns by which a total is told. Its label may have made one of them a stray."""
+        layout, strays = self.layout, self.strays
+        names = [name for key, name in layout.names.items() if key in layout.formats or name in strays][:_SUMMED]
+        frame = layout.frame(stretch.data()) if stretch.frame is None else stretch.frame
+        return pl.DataFrame(
+            {name: strays[name].numbers(frame[name]) if name in strays else frame[name] for name in names}
+        )
 
 
 @dataclass(frozen=True)
@@ -94,7 +103,7 @@ class Survey:
         reading = self._type(stretches, self.options.decimal)
         totals: dict[int, str] = {}
         for run in _searched(stretches):
-            totals |= self._drop_totals(run, reading, run[0] is stretches[0], run[-1] is stretches[-1])
+            totals |= self._drop_totals(run, stretches, reading)
         if totals:
             reading = self._type(stretches, reading.decimal)
         findings = list(self.header.findings)
@@ -123,22 +132,24 @@ class Survey:
         findings = [Finding("column_names", columns=new)] if new else []
         return Reading(layout, strays, typing.decimal, findings + typing.findings)
 
-    def _drop_totals(self, run: Sequence[Stretch], reading: Reading, opens: bool, closes: bool) -> dict[int, str]:
+    def _drop_totals(self, run: Sequence[Stretch], everything: Sequence[Stretch], reading: Reading) -> dict[int, str]:
         """Their labels by line."""
-        layout, strays = reading.layout, reading.strays
-        numeric = [name for key, name in layout.names.items() if key in layout.formats or name in strays][:_SUMMED]
-        if not numeric:
+        if not reading.layout.formats and not reading.strays:
             return {}
+
+        def sum_others() -> np.ndarray:
+            others = (reading.numbers(stretch) for stretch in everything if stretch not in run)
+            return np.sum([[numbers.sum().row(0), numbers.count().row(0)] for numbers in others], axis=0)
+
         blocks = [stretch.data() for stretch in run]
-        frames = [layout.frame(b) if s.frame is None else s.frame for s, b in zip(run, blocks, strict=True)]
-        numbers = pl.concat([frame[numeric] for frame in frames], rechunk=False)
-        numbers = numbers.with_columns(strays[name].numbers(numbers[name]) for name in numeric if name in strays)
+        numbers = pl.concat(map(reading.numbers, run), rechunk=False)
         lines = np.concatenate([block[LINE].to_numpy() for block in blocks])
         labelled: dict[str, dict[int, str]] = {}
         for key, labels in (item for stretch in run for item in stretch.labels.items()):
             rows = np.searchsorted(lines, list(labels)).tolist()
             labelled.setdefault(key, {}).update(zip(rows, labels.values(), strict=True))
-        found = find_totals(numbers, list(labelled.values()), find_bare(blocks), opens, closes)
+        place = Place(run[0] is everything[0], run[-1] is everything[-1], sum_others)
+        found = find_totals(numbers, list(labelled.values()), find_bare(blocks), place)
         dropped = pl.Series(lines[list(found)])
         for stretch, block in zip(run, blocks, strict=True):
             if (data := without_lines(block, dropped)).height < block.height:

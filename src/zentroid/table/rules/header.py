@@ -199,14 +199,14 @@ class _Head:
             reach = (max(column) - min(column)) / 2 if len(column) > 2 else abs(max(column)) / 4
             outside += not min(column) - reach <= value <= max(column) + reach
             fractions += value.is_integer() and 2 * sum(not cell.is_integer() for cell in column) > len(column)
+        unlike = 2 * max(outside, fractions) > len(named)
         if years:
-            return (2 * max(outside, fractions) > len(named) and (bool(steps) or outside > 0)) or (
-                len(named) > 2 and len(steps) == 1
-            )
-        counted = steps == {1} and min(named.values()) in (0, 1)
-        if counted:
-            return len(named) > 5 or 2 * max(outside, fractions) > len(named) or self.kinds[i][0] == _BLANK
-        return len(named) > 3 and outside >= 0.9 * len(named)
+            is_series = len(steps) == 1 and abs(min(steps)) <= 10
+            beside_years = all(1800 <= value <= 2200 for row in below for value in row.values())
+            return (unlike and (bool(steps) or outside > 0)) or (is_series and not beside_years)
+        if steps == {1} and min(named.values()) in (0, 1):
+            return len(named) > 5 or (unlike and len(below) > 2) or self.kinds[i][0] == _BLANK
+        return len(named) > 3 and outside >= 0.9 * len(named) and len(below) > 1
 
     def continues_header(self, i: int, top: int) -> bool:
         """Whether the row holds more names, units or column numbers rather than data."""
@@ -236,11 +236,6 @@ class _Head:
         cells[0] = re.sub(r"^# +(?=\S)", "", cells[0])
         while len(cells) > self.width and not cells[-1].strip():
             cells.pop()
-        if len(cells) == self.width - 1 and self._columns[-1].strip():
-            firsts = [row.cells[0] for row in self.rows[i + 1 :] if len(row.cells) == self.width]
-            counted = firsts == [str(number + 1) for number in range(len(firsts))]
-            if len(firsts) > 2 and len(set(firsts)) == len(firsts) and (counted or 0 not in self.numeric):
-                return ["", *cells]  # R gives its row names no header
         while len(cells) < self.width and not self._columns[len(cells)].strip():
             cells.append("")
         return cells

@@ -28,6 +28,7 @@ class Ledger:
         sample = np.sort(self.values[:: -(-self.rows // 100)], axis=0)
         self._step = np.sort(_last_digit(sample), axis=0)[len(sample) // 4]
         self._spread = sample[-1 - len(sample) // 10] - sample[len(sample) // 10]
+        self.elsewhere = np.zeros((2, values.shape[1]))  # sums and counts of the table's other rows
         self.set_aside([])
 
     def set_aside(self, rows: Sequence[int]) -> None:
@@ -57,7 +58,7 @@ class Ledger:
     def covers_all(self, row: int, mean: bool) -> bool:
         plain = self.plain[:, None]
         sums, counts = self.values.sum(axis=0, where=plain), (self.known & plain).sum(axis=0)
-        share, digits = self._agreement(row, sums[None], counts[None], mean)
+        share, digits = self._agreement(row, sums[None] + self.elsewhere[0], counts[None] + self.elsewhere[1], mean)
         return bool(share[0] >= 0.5 and digits[0] >= (4 if mean else 1.5 if self.towers(row) else 7))
 
     def towers(self, row: int) -> bool:

@@ -17,7 +17,7 @@ CELLS, EXTRA = "cells", "extra"
 
 _COMMENT = re.compile(r"\s*(#(\s|#|[^\W\d_]+\s)|//|```)")
 _REMARK = re.compile(
-    r"(?i)\s*([#*©†¹²³]|\(c\)|[-_=]{4}|\(?\w\)\s|\(\d+ (rows|zeilen)|[^:]{1,40}:\s"
+    r"(?i)\s*([#*©†¹²³\x1a]|\(c\)|[-_=]{4}|\(?\w\)\s|\(\d+ (rows|zeilen)|[^:]{1,40}:\s"
     r"|(quellen?|sources?|notes?|hinweise?|anmerkung(en)?|stand|fußnoten?|legende|erstellt|exported|generated)[:\s])"
 )
 _MOST_DETAILS = 30

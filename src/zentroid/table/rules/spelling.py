@@ -16,6 +16,7 @@ _GAP = f"[{SPACES}]*"
 _SIGN = f"[-+{MINUSES}]"
 _CURRENCY = r"[€£¥₹₽₺₩]|(?:US|R|A|C)?\$|CHF|EUR|USD|GBP|JPY|SEK|NOK|DKK|PLN|CZK|S?Fr\.?|Euro|kr\.?|zł|Kč"
 _MEASURE = "[%‰]|°[CF]?|[kcmµ]?m[²³]?|[km]?g|ml|k?Wh?|km/h|ha|min|ms"
+CURRENCY = re.compile(_CURRENCY)
 UNIT = re.compile(f"{_CURRENCY}|{_MEASURE}")
 NUMBER = (
     rf"^{_GAP}(?P<open>\()?(?P<sign>{_SIGN})?{_GAP}(?:(?P<before>{_CURRENCY}|%){_GAP}(?P<late_sign>{_SIGN})?)?"

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -28,6 +29,14 @@ _TRIED = 24
 _SEARCHED_ROWS = 50_000  # up to which subtotals are looked for without any hint
 
 
+class Place(NamedTuple):
+    """Of some rows in their table."""
+
+    opens: bool
+    closes: bool
+    sum_others: Callable[[], np.ndarray]  # the sums and counts of the other rows, which takes a pass over them
+
+
 def find_labels(block: pl.DataFrame, keys: Sequence[str]) -> dict[str, dict[int, str]]:
     """Cells of these columns that could label a total, by column and line."""
     labels = {}
@@ -47,16 +56,16 @@ def find_bare(blocks: Sequence[pl.DataFrame]) -> np.ndarray:
 
 
 def find_totals(
-    numbers: pl.DataFrame, labelled: list[dict[int, str]], bare: np.ndarray, opens: bool, closes: bool
+    numbers: pl.DataFrame, labelled: list[dict[int, str]], bare: np.ndarray, place: Place
 ) -> dict[int, str]:
-    """Their labels by row. `opens` and `closes` say whether these rows are the table's first and last."""
+    """Their labels by row."""
     numbers = numbers.cast(pl.Float64)
     if numbers.height < 3 or (numbers.height > _SEARCHED_ROWS and not labelled and not _hints_at_totals(numbers, bare)):
         return {}
     with np.errstate(all="ignore"):
         ledger = Ledger(numbers.to_numpy())
-        _take_rare_labels(ledger, _take_repeated_labels(ledger, labelled), bare, opens, closes)
-        _take_unlabelled(ledger, bare)
+        _take_rare_labels(ledger, _take_repeated_labels(ledger, labelled), bare, place)
+        _take_unlabelled(ledger, bare, place)
     labels = {row: label for column in reversed(labelled) for row, label in column.items()}
     return {row: labels.get(row, "") for row in np.flatnonzero(ledger.taken).tolist()}
 
@@ -97,7 +106,7 @@ def _take_repeated_labels(ledger: Ledger, labelled: list[dict[int, str]]) -> dic
     return {row: label for row, label in rare.items() if not ledger.taken[row]}
 
 
-def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, opens: bool, closes: bool) -> None:
+def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, place: Place) -> None:
     # Other suspects may be totals too, or plain rows with an unlucky name: try both, and each alone.
     clear = [row for row, label in rare.items() if not re.fullmatch(_POSSIBLE, _word(label))]
     for rows in dict.fromkeys([tuple(rare), tuple(clear), *((row,) for row in list(rare)[-_TRIED:])]):
@@ -109,7 +118,7 @@ def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, op
     plain = np.flatnonzero(ledger.plain)
     for row, label in rare.items() if len(plain) > 1 else ():
         word = _word(label)
-        at_end = (closes and row > plain[-1]) or (opens and row < plain[0])
+        at_end = (place.closes and row > plain[-1]) or (place.opens and row < plain[0])
         if ledger.taken[row] or not word:
             continue
         if re.fullmatch(_CERTAIN, word):
@@ -124,7 +133,7 @@ def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, op
             ledger.taken[row] = at_end and in_company and ledger.is_statistic(row)
 
 
-def _take_unlabelled(ledger: Ledger, bare: np.ndarray) -> None:
+def _take_unlabelled(ledger: Ledger, bare: np.ndarray, place: Place) -> None:
     rows = np.flatnonzero(bare & ~ledger.taken).tolist()
     if len(rows) > 1:
         ledger.set_aside(rows)
@@ -136,6 +145,11 @@ def _take_unlabelled(ledger: Ledger, bare: np.ndarray) -> None:
     if len(left) < 5:
         return
     last, largest = left[-1], ledger.largest()
+    if not (place.opens and place.closes):
+        ledger.set_aside([largest])
+        if not ledger.towers(largest):
+            return
+        ledger.elsewhere = place.sum_others()
     trials = [[last], [largest], [largest, last], [largest, last - 1], [left[0]]]  # a mean may stand beside the sum
     for row, *others in dict.fromkeys(tuple(dict.fromkeys(rows)) for rows in trials):
         ledger.set_aside([row, *others] if not others or row >= last - 1 else [row])

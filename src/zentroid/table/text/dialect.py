@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import product
 
 from zentroid.errors import InputError
 from zentroid.table.options import ReadOptions
@@ -11,6 +12,7 @@ from zentroid.table.rules.spelling import shape_of
 
 _SEPARATORS = "\t;|,"  # of those that fit equally well, the first: a comma may be a decimal mark
 _SNIFFED_LINES = 100
+_QUOTED = re.compile(r'(?<![^\n\r\t;|, ])"[^"]*(?:""[^"]*)*"(?![^\n\r\t;|, ])')
 
 
 @dataclass(frozen=True)
@@ -30,45 +32,56 @@ def announced_separator(head: str) -> str | None:
 
 def find_separator(head: str, options: ReadOptions) -> str | None:
     """None for a single column."""
-    unquoted = re.sub(r'(?<![^\n\r\t;|, ])"(?:[^"]|"")*"(?![^\n\r\t;|, ])', "q", head)
-    lines = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip()][(options.header_row or 1) - 1 :]
+    lines = [line for line in re.split(r"[\r\n]+", _QUOTED.sub("q", head)) if line.strip()]
+    lines = lines[(options.header_row or 1) - 1 :] or lines
     lines = ([line for line in lines if not line.startswith(("# ", "//"))] or lines)[:_SNIFFED_LINES]
-    usual = {sep: count for sep in _SEPARATORS if (count := _usual_count(lines, sep))}
-    if list(usual) == [","] and _commas_are_decimal(lines, options.decimal):
-        usual = {}
-    if not usual:
+    candidates = [sep for sep in _SEPARATORS if _is_common(lines, sep)]
+    if "," in candidates and _commas_are_decimal(lines, candidates[:-1], options.decimal):
+        candidates.pop()
+    if not candidates:
         return " " if _is_spaced(lines) else None
-    # Titles, notes and ragged lines would mislead the sniffer, and so would 3'750, which it takes for a quotation.
-    rows = [line for line in lines if any(line.count(sep) == count for sep, count in usual.items())]
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
-    try:
-        return sniffer.sniff(re.sub(f"[^{_SEPARATORS}\n]+", "a", "\n".join(rows)), "".join(usual)).delimiter
-    except csv.Error:
-        raise InputError("It is unclear which character separates the cells. Give it with --sep.") from None
+    sniffer.preferred = candidates
+    # Only the marks are left, or the sniffer would take 3'750 for a quotation.
+    sample = re.sub(f"[^{_SEPARATORS}\n]+", "a", "\n".join(_table_lines(lines, candidates)))
+    return sniffer.sniff(sample, "".join(candidates)).delimiter
 
 
-def _usual_count(lines: list[str], sep: str) -> int:
-    counts = [line.count(sep) for line in lines if sep in line]
-    with_digits = [line for line in lines if re.search("[0-9]", line)] or lines
-    if not counts or (
-        2 * len(counts) <= len(lines) and 2 * sum(sep in line for line in with_digits) <= len(with_digits)
-    ):
-        return 0
-    return Counter(counts).most_common(1)[0][0]
+def _is_common(lines: list[str], sep: str) -> bool:
+    with_digits = [line for line in lines if re.search("[0-9]", line)]
+    return any(2 * sum(sep in line for line in some) > len(some) for some in (lines, with_digits))
 
 
-def _commas_are_decimal(lines: list[str], decimal: str | None) -> bool:
+def _table_lines(lines: list[str], candidates: list[str]) -> list[str]:
+    """The largest set of lines that are built alike: without titles, notes and ragged lines."""
+    alike = defaultdict(list)
+    for sep, line in product(candidates, lines):
+        if sep in line:
+            alike[sep, line.count(sep)].append(line)
+    # One comma is soon found in a title too, so lines of more cells weigh more.
+    return alike[max(alike, key=lambda build: len(alike[build]) * (1.3 if build[1] > 1 else 1))]
+
+
+def _commas_are_decimal(lines: list[str], others: list[str], decimal: str | None) -> bool:
     """Whether 16287,44 is one number rather than two."""
-    numeric = [i for i, line in enumerate(lines) if shape_of(line) or all(map(shape_of, line.split()))]
+    if others:
+        cells = [
+            cell for line in lines for cell in re.split(f"[{''.join(others)}]", line) if re.search("[0-9],[0-9]", cell)
+        ]
+        return sum(shape_of(cell) is not None for cell in cells) > 0.8 * len(cells)
+    numeric = [
+        i for i, line in enumerate(lines) if not re.search("(?<![0-9]),|,(?![0-9])", line) and _has_numbers(line)
+    ]
     if not numeric or len(numeric) < 0.8 * (len(lines) - numeric[0]) - 1:
         return False
     numbers, header = [lines[i].strip() for i in numeric], lines[numeric[0] - 1] if numeric[0] else None
+    if not any("," in number for number in numbers):
+        return False
     if decimal == "," or (header is not None and "," not in header):
         return True
-    if decimal == "." or (header is not None and not re.search(", ", header)):
+    if decimal == "." or (header is not None and ", " not in header):
         return False
-    if sum("," not in number for number in numbers) > 1 or any(re.search(",0[0-9]", number) for number in numbers):
+    if sum("," not in number for number in numbers) > 1 or any(re.search(",0[0-9]| ", number) for number in numbers):
         return True
     if header is None or any(number.count(",") > 1 for number in numbers):
         return False
@@ -77,13 +90,18 @@ def _commas_are_decimal(lines: list[str], decimal: str | None) -> bool:
     )
 
 
+def _has_numbers(line: str) -> bool:
+    """Whether the line is a number, or blanks set apart numbers that hold all its commas."""
+    words = line.split()
+    return bool(shape_of(line)) or (any(map(shape_of, words)) and all(shape_of(word) for word in words if "," in word))
+
+
 def _is_spaced(lines: list[str]) -> bool:
     """Whether blanks set cells apart, as opposed to words, thousands or a unit."""
     rows = [line.split() for line in lines if any(map(shape_of, line.split()))]
-    widths = Counter(map(len, rows))
-    if 2 * len(rows) < len(lines) or not widths or widths.most_common(1)[0][0] < 2:
+    if not rows or 2 * len(rows) < len(lines):
         return False
-    width, count = widths.most_common(1)[0]
+    width, count = Counter(map(len, rows)).most_common(1)[0]
     single = sum(shape_of(" ".join(row)) is not None for row in rows) >= 0.9 * len(rows)
     named = len(lines[0].split()) == width and shape_of(lines[0]) is None and all(map(shape_of, rows[-1]))
-    return count >= 0.8 * len(rows) and (not single or (named and count == len(rows)))
+    return width > 1 and count >= 0.7 * len(rows) and (not single or (named and count == len(rows)))

@@ -14,7 +14,7 @@ from zentroid.findings import Finding
 from zentroid.table.limits import MOST_ROW_BYTES, Budget
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.grid import Layout, Stretch, Survey, without_lines
-from zentroid.table.rules.header import find_header
+from zentroid.table.rules.header import Row, find_header
 from zentroid.table.table import Part, Table
 from zentroid.table.text.chunks import Chunk, cut, overlong
 from zentroid.table.text.dialect import Dialect, announced_separator, find_separator
@@ -59,6 +59,8 @@ def read_text(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch
     newline = next((end for end in ("\r\n", "\n", "\r") if end in head), "\n")
     rows = list(records(lines[bool(announced) :], sep or NO_SEPARATOR, 1 + bool(announced)))
     header = find_header(rows, options.header_row, options.na)
+    if (sep in (" ", "\t") or head.startswith('"')) and _has_row_names(rows[header.start :], len(header.cells)):
+        header = replace(header, cells=["", *header.cells])
 
     body, width = rows[header.start :], len(header.cells)
     line = body[0].line if body else len(lines) + 1
@@ -140,8 +142,16 @@ def _skipped(lines: list[bytes], header_row: int) -> int:
     return header_row or next((i for i, line in enumerate(lines) if line.strip()[:1] not in b"#\xef"), len(lines))
 
 
+def _has_row_names(body: list[Row], named: int) -> bool:
+    """R gives its row names no header."""
+    firsts = [row.cells[0] for row in body if len(row.cells) == named + 1]
+    return len(set(firsts)) == len(firsts) > max(2, 0.9 * len(body))
+
+
 def _findings(dialect: Dialect) -> list[Finding]:
     encoding = "utf-8" if dialect.encoding in ("ascii", "utf-8-sig") else dialect.encoding
-    if (dialect.sep, dialect.decimal, encoding) == (",", ".", "utf-8"):
+    if (dialect.sep, dialect.decimal, encoding, dialect.announced) == (",", ".", "utf-8", False):
         return []
-    return [Finding("dialect", sep=dialect.sep, decimal=dialect.decimal, encoding=encoding)]
+    return [
+        Finding("dialect", sep=dialect.sep, decimal=dialect.decimal, encoding=encoding, announced=dialect.announced)
+    ]
