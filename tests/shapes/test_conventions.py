@@ -34,7 +34,8 @@ def test_the_algorithms_load_no_heavy_library():
 import sys, numpy
 from zentroid.algorithms import dbscan, hdbscan, hierarchy, k_distance
 X = numpy.random.default_rng(0).normal(size=(1100, 2))
-hdbscan.hdbscan(X), hierarchy.linkage(X), hierarchy.linkage(X, "average"), dbscan.dbscan(X, k_distance.choose_eps(X).eps)
+hdbscan.hdbscan(X), hierarchy.linkage(X), hierarchy.linkage(X, "average")
+dbscan.dbscan(X, k_distance.choose_eps(X).eps)
 print([name for name in ("sklearn", "scipy.spatial", "scipy.cluster", "scipy.sparse") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -10,6 +10,11 @@ from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.neighbours import core_distances, nearest_among, neighbours
 
 
+@pytest.fixture(autouse=True, params=[0, 1000], ids=["tree", "table"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr("zentroid.algorithms.neighbours.SMALL_ROWS", request.param)
+
+
 def assert_nearest(found, distances, k):
     np.testing.assert_allclose(found.distances, np.sort(distances, axis=1)[:, :k], rtol=1e-9)
     np.testing.assert_allclose(np.take_along_axis(distances, found.indices, axis=1), found.distances, rtol=1e-9)

@@ -19,8 +19,8 @@ from zentroid.kernels.tiles import aligned_zeros
 
 SUBTREE_ROWS = 2**15  # built by one call, within a core's cache
 WIDEST_IN_SINGLE = 4096  # columns; beyond, the rounding of a sum outgrows the margin
-TASK_WORK = 2**31  # rows x rows x columns: a fraction of a second even if nothing is pruned, so Ctrl-C is heard
-SERIAL_WORK = 2**23  # below this, starting threads costs more than it saves
+TASK_WORK = 2**31  # rows x rows x columns: a fraction of a second, so that Ctrl-C is heard
+SERIAL_WORK = 2**22  # below this, starting threads costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,12 @@ class Index:
         return Targets(members, groups, owners, rarest)
 
     def search(
-        self, task: Callable[[tuple[int, int], Walk], Any], among: "Index | None" = None, cap: int = 256
+        self, task: Callable[[tuple[int, int], Walk], Any], among: "Index | None" = None, cap: int = 512
     ) -> None:
         """Call `task(range of at most cap leaves, walk)` until all leaves are done, on threads where that pays."""
         leaves, columns, _ = self.tree.tiles.shape
-        leaf_work = LEAF * len((among or self).order) * columns
+        in_reach = min(len((among or self).order), 256 << columns)  # each column about halves what the tree spares
+        leaf_work = LEAF * in_reach * columns
         step = leaves if leaves * leaf_work < SERIAL_WORK else min(-(-leaves // 8), TASK_WORK // leaf_work)
         step = max(1, min(step, cap))
 
@@ -101,7 +102,7 @@ class Index:
 def build_index(rows: np.ndarray, norm: Norm, like: Index | None = None) -> Index:
     """A tree over finite rows. Queries for another tree are built `like` it, so that both round alike."""
     if not like:
-        require_time_for_pairs(*rows.shape, through_tree=True)
+        require_time_for_pairs(len(rows), rows.shape[1], through_tree=True)
     order, splits = _arrange(readonly(rows, np.float64))
     rows = readonly(rows.take(order, axis=0), np.float64)
     if like:
@@ -141,7 +142,8 @@ def _arrange(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _tile(rows: np.ndarray, splits: np.ndarray, norm: Norm, origin: np.ndarray, kind: np.dtype) -> Tree:
     leaves, columns = -(-len(rows) // LEAF), rows.shape[1]
     tiles = aligned_zeros(leaves * columns * LEAF, kind).reshape(leaves, columns, LEAF)
-    boxes = np.zeros((2 * len(splits), 2, columns), kind)
+    boxes = np.empty((2 * len(splits), 2, columns), kind)
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
     fill_nodes(rows, origin, tiles, boxes)
     if kind == np.float64:
         return Tree(rows, tiles, np.zeros(leaves * LEAF, kind), boxes, splits, norm)

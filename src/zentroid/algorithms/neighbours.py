@@ -1,10 +1,11 @@
-"""Exact nearest neighbours."""
+"""Exact nearest neighbours. Small jobs measure every pair, which also spares a first run compiling the tree."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from zentroid.algorithms.distance_table import SMALL_ROWS, cores_in, distance_table, lowest, table_between
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import Index, build_index
 from zentroid.algorithms.spaces import Metric, Pairwise, Points, Space, measure_between, points_of, space_of
@@ -26,6 +27,8 @@ def neighbours(X: np.ndarray, k: int, metric: Metric = "euclidean") -> Neighbour
     """The k nearest *other* rows of every row; all the others if there are fewer."""
     space = space_of(X, metric)
     k = min(k, len(space) - 1)
+    if len(space) <= SMALL_ROWS:
+        return Neighbours(*lowest(distance_table(space), k))
     if isinstance(space, Points):
         index = build_index(space.rows, space.norm)
         found = _sorted_nearest(space, index, index, k + 1)
@@ -48,6 +51,8 @@ def nearest_among(queries: np.ndarray, reference: np.ndarray, k: int = 1, metric
         return _nearest_in_blocks(
             Pairwise(len(reference), measure_between(queries, reference, metric)), len(queries), k
         )
+    if max(len(space), len(asking)) <= SMALL_ROWS:
+        return Neighbours(*lowest(table_between(asking, space), k))
     index, distinct = build_index(space.rows, space.norm), distinct_rows(asking.rows)
     found = _sorted_nearest(space, index, build_index(distinct.rows, space.norm, like=index), k)
     return Neighbours(found.indices[distinct.inverse], found.distances[distinct.inverse])
@@ -59,6 +64,8 @@ def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "eu
     k = min(min_samples, len(space))
     if k == 1:
         return np.zeros(len(space))
+    if len(space) <= SMALL_ROWS:
+        return cores_in(distance_table(space), k)
     if isinstance(space, Pairwise):
         return np.concatenate([np.partition(block, k - 1, axis=1)[:, k - 1].copy() for _, block in space.blocks()])
     distinct = distinct_rows(space.rows)
@@ -107,7 +114,7 @@ def _search(index: Index, queries: Index, k: int, digest: Callable[[slice, np.nd
         nearest_rows(index.tree, targets, queries.tree, lanes, leaves, walk, pool, found, distances)
         digest(span, found, distances)
 
-    queries.search(task, among=index, cap=min(256, TASK_CELLS // (LEAF * k)))
+    queries.search(task, among=index, cap=min(512, TASK_CELLS // (LEAF * k)))
 
 
 def _nearest_in_blocks(space: Pairwise, count: int, k: int) -> Neighbours:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from zentroid.algorithms.boruvka import boruvka
-from zentroid.algorithms.distance_table import SMALL_ROWS, distance_table
+from zentroid.algorithms.distance_table import SMALL_ROWS, cores_in, distance_table
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import build_index
 from zentroid.algorithms.neighbours import survey
-from zentroid.algorithms.spaces import BLOCK_CELLS, Metric, Points, Space, space_of
+from zentroid.algorithms.spaces import Metric, Points, Space, space_of
 from zentroid.kernels.jit import readonly
 from zentroid.kernels.spatial.dendrogram import face_away_from_first_row, number_merges
 from zentroid.kernels.spatial.links import Links
@@ -71,7 +71,7 @@ def spanning_tree(
     if isinstance(space, Points) and len(space) > SMALL_ROWS:
         return through_kd_tree(space, min_samples, alpha).facing_away().sorted()
     table = distance_table(space)
-    cores = _cores_in(table, min_samples)
+    cores = cores_in(table, min_samples)
     edges = prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores)
     return edges.take(np.argsort(edges.lengths))  # the very sort of scikit-learn, so that ties fall as there
 
@@ -99,10 +99,3 @@ def through_kd_tree(space: Points, min_samples: int = 1, alpha: float = 1.0) -> 
         originals, copies = distinct.copies()
         edges = Edges.concatenate([Edges(originals, copies, index.by_row(cores)[distinct.inverse[copies]]), edges])
     return edges._replace(lengths=space.restore(edges.lengths) / alpha)
-
-
-def _cores_in(table: np.ndarray, min_samples: int) -> np.ndarray:
-    cores, band, rank = np.zeros(len(table)), BLOCK_CELLS // len(table) + 1, min_samples - 2
-    for start in range(0, len(table) if rank >= 0 else 0, band):
-        cores[start : start + band] = np.partition(table[start : start + band], rank, axis=1)[:, rank]
-    return cores

@@ -25,7 +25,7 @@ class AgglomerativeClustering(cluster.AgglomerativeClustering):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.connectivity is not None:
-            vars(self).pop("linkage_matrix_", None)
+            self.__dict__.pop("linkage_matrix_", None)
             return super().fit(X)
         self._validate_params()
         _require_one_of(self.n_clusters, self.distance_threshold)

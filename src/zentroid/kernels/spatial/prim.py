@@ -21,5 +21,5 @@ def grow_tree(table: np.ndarray, cores: np.ndarray, costs: np.ndarray, sources: 
             offers, held = where(floors > offers, floors, offers), load(costs, first, LANES)
             store(sources, first, where(offers < held, newest, load(sources, first, LANES)))
             store(costs, first, where(offers < held, offers, held))
-        newest = first_lowest(costs, 0)
+        newest = first_lowest(costs, np.intp(0))  # a literal would compile it again
         edges.starts[edge], edges.ends[edge], edges.costs[edge] = sources[newest], newest, costs[0, newest]

@@ -20,6 +20,17 @@ def fill_table(tiles: np.ndarray, rows: np.ndarray, norm: Norm, root: bool, tabl
             store(table, row * table.shape[1] + tile * LANES, sqrt(sums) if root else sums)
 
 
+@kernel(allocates=False)
+def lowest_in_rows(table: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+    """Each row's few lowest values, ascending, and where they stand. The table is left as it was."""
+    for row in range(len(table)):
+        for rank in range(columns.shape[1]):
+            column = first_lowest(table, row)
+            columns[row, rank], values[row, rank], table[row, column] = column, table[row, column], np.inf
+        for rank in range(columns.shape[1]):
+            table[row, columns[row, rank]] = values[row, rank]
+
+
 @step
 def first_lowest(table: np.ndarray, row: int) -> int:
     """The first column with a row's lowest value."""

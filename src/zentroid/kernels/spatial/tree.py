@@ -75,21 +75,18 @@ def _select(keys: np.ndarray, items: np.ndarray, start: int, stop: int, nth: int
 
 @kernel(allocates=False)
 def fill_nodes(rows: np.ndarray, origin: np.ndarray, tiles: np.ndarray, boxes: np.ndarray) -> None:
-    """Copy rows into tiles and bound every node. The last row pads its leaf."""
-    first_leaf = len(boxes) // 2
-    for node in range(len(boxes) - 1, 0, -1):
-        leaf = node - first_leaf
-        for column in range(rows.shape[1]):
-            low, high = np.inf, -np.inf
-            if leaf < 0:
-                left, right = boxes[2 * node, 0, column], boxes[2 * node + 1, 0, column]
-                low = left if left < right else right
-                left, right = boxes[2 * node, 1, column], boxes[2 * node + 1, 1, column]
-                high = left if left > right else right
-            elif leaf < len(tiles):
-                for lane in range(LEAF):
-                    position = leaf * LEAF + lane
-                    value = rows[position if position < len(rows) else len(rows) - 1, column] - origin[column]
-                    tiles[leaf, column, lane] = value
-                    low, high = value if value < low else low, value if value > high else high
-            boxes[node, 0, column], boxes[node, 1, column] = low, high
+    """Copy rows into tiles and widen the boxes, which start empty, round them. The last row pads its leaf."""
+    columns, first_leaf, last = rows.shape[1], len(boxes) // 2, len(rows) - 1
+    for leaf in range(len(tiles)):
+        for column in range(columns):
+            low, high, position = np.inf, -np.inf, leaf * LEAF
+            while position < (leaf + 1) * LEAF:
+                value = rows[np.uintp(position if position < last else last), column] - origin[column]
+                tiles[leaf, column, position & LEAF - 1] = value
+                low, high, position = value if value < low else low, value if value > high else high, position + 1
+            node = first_leaf + leaf
+            while node and (low < boxes[node, 0, column] or high > boxes[node, 1, column]):
+                low = boxes[node, 0, column] if boxes[node, 0, column] < low else low
+                high = boxes[node, 1, column] if boxes[node, 1, column] > high else high
+                boxes[node, 0, column], boxes[node, 1, column] = low, high
+                node //= 2

@@ -27,7 +27,7 @@ def unite(parents: np.ndarray, a: int, b: int) -> bool:
         if a == b:
             return False
         low, high = (a, b) if a < b else (b, a)
-        if _hang_root(parents, high, low):
+        if _hang_root(parents, high, low):  # type: ignore[call-arg]
             return True
 
 
