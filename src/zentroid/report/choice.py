@@ -8,15 +8,15 @@ from zentroid.report.subject import Subject
 _REASONS = {
     "given": later("The number of groups, k = {k}, was set beforehand."),
     "height": later("Cutting the tree at the given height leaves k = {k}."),
-    "gaps": later("k = {k} was chosen because the data has that many dense regions with sparser ones between them."),
-    "components": later("k = {k} was chosen because that many bell-shaped groups describe the data best."),
+    "gaps": later("We chose k = {k} because the data has that many dense regions with sparser ones between them."),
+    "components": later("We chose k = {k} because that many bell-shaped groups describe the data best."),
     "segments": later(
         "The data has no natural number of groups; "
         "k = {k} has the best mix of elbow and silhouette among the divisions into a handful of sizeable segments."
     ),
-    "jump": later("k = {k} was chosen at the widest jump in the heights at which branches join."),
-    "density": later("k = {k} is the number of dense regions that the method found."),
-    "k_max": later("k = {k} is the limit that was set; the data suggests more groups."),
+    "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),
+    "density": later("The number of groups, k = {k}, is that of the dense regions found."),
+    "k_max": later("The search was limited to k = {k}; the data suggests more groups."),
 }
 # A criterion's name in a sentence, and what it looks for.
 _CRITERIA = {
@@ -69,5 +69,5 @@ def _dissent(subject: Subject) -> Iterator[str]:
     elif by_k:
         others = [f"k = {k} ({', '.join(names)})" for k, names in sorted(by_k.items())]
         yield _("Not all criteria agree: some favour {others}.", others=others)
-    elif len(result.choice.criteria) > 1:
+    elif len(result.choice.criteria) > 1 and result.verdict == "separated":
         yield _("No criterion speaks against it.")

@@ -27,6 +27,8 @@ _NUMBER_OF = re.compile(r"(?i:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3}
 _PLURAL = re.compile(r"[a-z ]*[^isu ]s|\w*(?:ungen|besuche|käufe|kinder|aufträge|kunden)", re.IGNORECASE)
 # In English, a low bill length is a short bill.
 _ADJECTIVES = {"length": ("short", "long"), "width": ("narrow", "wide"), "depth": ("shallow", "deep")}
+_ADJECTIVE = "(?:very )?(?:short|long|narrow|wide|shallow|deep)"
+_TWICE = re.compile(rf"^({_ADJECTIVE}) (\w+), ({_ADJECTIVE}) \2$")  # and a deep bill that is long is a deep, long bill
 _LONGEST = 70  # characters, beyond which a name does without traits that it does not need
 
 
@@ -48,9 +50,8 @@ def _worded(name: Name, columns: dict[str, Label], language: Language) -> str:
         return name.given
     parts = [language.gettext(_LAYERS[name.layer])] if name.layer else []
     parts += [_trait(trait, columns[trait.column], language) for trait in name.traits]
-    if name.ordinal is None:
-        return ", ".join(parts) or language.gettext("all rows")
-    return ", ".join([*parts, language.gettext("part {number}", number=name.ordinal)])
+    parts += [] if name.ordinal is None else [language.gettext("part {number}", number=name.ordinal)]
+    return _TWICE.sub(r"\1, \3 \2", ", ".join(parts)) or language.gettext("all rows")
 
 
 def _trait(trait: Trait, column: Label, language: Language) -> str:
@@ -59,6 +60,8 @@ def _trait(trait: Trait, column: Label, language: Language) -> str:
     thing, _, measure = label.rpartition(" ")
     if language.code == "en" and thing.isalpha() and measure.lower() in _ADJECTIVES and trait.level:
         return f"{'very ' * (abs(trait.level) > 1)}{_ADJECTIVES[measure.lower()][trait.level > 0]} {thing}"
+    if language.code == "en" and label.lower() == "age" and trait.level:
+        return f"{'much ' * (abs(trait.level) > 1)}{'older' if trait.level > 0 else 'younger'}"
     if language.code == "de" and re.fullmatch("[a-zäöüß]{3,}", label):
         label = label.capitalize()  # a noun
     if trait.counted and trait.level in _COUNTS:

@@ -182,7 +182,7 @@ def _r_rows(recipe: _Recipe) -> Iterator[str]:
     arguments, dialect = [_literal(recipe.result.rows_file)], recipe.dialect
     if recipe.suffix == ".csv":
         arguments += [f"sep = {_literal(dialect['sep'])}"] * (dialect["sep"] != ",")
-        arguments += ["skip = 1"] * dialect.get("announced", False)
+        arguments += ["skip = 1"] * bool(dialect.get("announced"))
         arguments += [f"fileEncoding = {_literal(dialect['encoding'].upper())}"] * (dialect["encoding"] != "utf-8")
         arguments += ['colClasses = "character"'] * recipe.formatted + ["check.names = FALSE"]
     reader = {".csv": "read.csv", ".xlsx": "readxl::read_excel", ".parquet": "arrow::read_parquet"}[recipe.suffix]

@@ -53,6 +53,11 @@ class Subject:
         return method_name(self.result.method, self.language)
 
     @property
+    def everyone(self) -> str:
+        """Whom the overall figures describe: noise is left out of them."""
+        return self.language.gettext("All groups") if self.result.noise else self.language.gettext("All rows")
+
+    @property
     def sweep_is_own(self) -> bool:
         """Whether the sweep shows the method that gave the groups."""
         return self.result.method == self.result.sweep_method

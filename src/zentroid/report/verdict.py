@@ -19,12 +19,20 @@ def verdict(subject: Subject) -> Verdict:
         )
     if result.verdict == "separated":
         return _separated(subject)
+    if any(finding.code == "other_groups" for finding in result.findings):
+        return Verdict(
+            _("These {k} segments are not separated, though the data has groups that are", k=result.k),
+            _(
+                "With the settings that were given, the borders run through dense regions instead of along the gaps. "
+                "The segments can organise work, but they are not the data’s own groups."
+            ),
+        )
     if result.verdict == "reproducible":
         return Verdict(
-            _("No separated groups found, but a reproducible division into {k} segments", k=result.k),
+            _("No separated groups found: the {k} segments divide a continuum", k=result.k),
             _(
-                "The segments run into one another without gaps. Resamples of the table give much the same division, "
-                "so it is a sound way to organise the rows, but its borders are drawn rather than discovered."
+                "Resamples of the table give much the same division, so it is a reproducible way to organise the rows. "
+                "But the segments run into one another without gaps: their borders are drawn rather than discovered."
             ),
         )
     return Verdict(

@@ -37,7 +37,7 @@ def partly_separated(f: Case) -> Note:
 @alert
 def other_groups(f: Case) -> Note:
     return Note(
-        f.gettext("The data has {k} separated groups, and those reported here cut across them."),
+        f.gettext("The data has {k} separated groups, but they are not the ones reported here."),
         f.gettext("To get them, leave out"),
         "-k, --method",
     )

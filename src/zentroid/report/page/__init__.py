@@ -3,7 +3,7 @@
 import base64
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -19,6 +19,8 @@ from zentroid.report.plots import Plots
 from zentroid.report.plots.svg import drawn
 from zentroid.report.subject import Subject
 from zentroid.report.verdict import verdict
+
+_MOST_BYTES = 1_450_000
 
 
 @dataclass(frozen=True)
@@ -42,33 +44,22 @@ def render(result: Result, language: Language) -> Page:
     subject, plots, _ = Subject(result, language), Plots(result, language), language.gettext
     figures = drawn(plots, plots.available())
     images = {name: _image(svg) for name, svg in figures.items()}
-    for_phones = drawn(Plots(result, language, narrow=True), [name for name in images if images[name].is_wide])
-    sections = [
-        Section("groups", _("The groups one by one"), list(groups.portraits(subject))),
-        Section("pictures", _("The data in pictures"), list(pictures.gallery(subject))),
-        Section("number", _("Why this number of groups"), list(evidence.number_of_groups(subject))),
-        Section("method", _("Method and comparisons"), list(method.account(subject))),
-        Section("cautions", _("Preparation and cautions"), list(provenance.preparation_and_cautions(subject))),
-        Section("reproduce", _("How to reproduce it"), list(provenance.reproduction(subject))),
-    ]
-    title = (
-        _("Cluster analysis of {source}", source=one_line(result.source)) if result.source else _("Cluster analysis")
+    narrow = drawn(Plots(result, language, narrow=True), [name for name in images if images[name].is_wide])
+    source = one_line(result.source)
+    page = partial(
+        _templates().get_template("page.html").render,
+        lang=language.code,
+        title=_("Cluster analysis of {source}", source=source) if source else _("Cluster analysis"),
+        headline=verdict(subject).headline,
+        opening=list(overview.opening(subject)),
+        contents=_("Contents"),
+        sections=_sections(subject),
+        images=images,
+        version=__version__,
     )
-    html = (
-        _templates()
-        .get_template("page.html")
-        .render(
-            lang=language.code,
-            title=title,
-            headline=verdict(subject).headline,
-            opening=list(overview.opening(subject)),
-            contents=_("Contents"),
-            sections=sections,
-            images=images,
-            phone_images={name: _image(svg) for name, svg in for_phones.items()},
-            version=__version__,
-        )
-    )
+    html = page(phone_images={name: _image(svg) for name, svg in narrow.items()})
+    if len(html.encode()) > _MOST_BYTES:  # a phone then shrinks the wide figures
+        html = page(phone_images={})
     return Page(html, {f"{name}.svg": svg for name, svg in figures.items()})
 
 
@@ -76,6 +67,18 @@ def notebook_summary(result: Result, language: Language) -> str:
     subject = Subject(result, language)
     template = _templates().get_template("notebook.html")
     return template.render(lang=language.code, headline=verdict(subject).headline, blocks=overview.compact(subject))
+
+
+def _sections(subject: Subject) -> list[Section]:
+    _ = subject.language.gettext
+    return [
+        Section("groups", _("The groups one by one"), list(groups.portraits(subject))),
+        Section("pictures", _("The data in pictures"), list(pictures.gallery(subject))),
+        Section("number", _("Why this number of groups"), list(evidence.number_of_groups(subject))),
+        Section("method", _("Method and comparisons"), list(method.account(subject))),
+        Section("cautions", _("Preparation and cautions"), list(provenance.preparation_and_cautions(subject))),
+        Section("reproduce", _("How to reproduce it"), list(provenance.reproduction(subject))),
+    ]
 
 
 def _image(svg: bytes) -> _Image:

@@ -106,7 +106,7 @@ def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
         ]
         rows.append(Row(cells))
     return Table(
-        ["", _("Mean"), _("SD"), _("Middle half"), _("All rows"), _("Difference in SDs")], rows, style="spreads"
+        ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")], rows, style="spreads"
     )
 
 
@@ -174,7 +174,9 @@ def _centres(subject: Subject, groups: Sequence[Group]) -> Table:
     if len(columns) < len(result.columns):
         note += " " + _("groups.csv has all {count} columns.", count=len(result.columns))
     return Table(
-        ["", *(Cell(group=group.number) for group in groups), _("All rows"), _("Share of the separation")], rows, note
+        ["", *(Cell(group=group.number) for group in groups), subject.everyone, _("Share of the separation")],
+        rows,
+        note,
     )
 
 
@@ -195,7 +197,7 @@ def _descriptors(subject: Subject, groups: Sequence[Group]) -> Table:
         "The link to the groups runs from 0 (none) to 1 (complete). "
         "It is Cramér’s V or the correlation ratio, corrected for chance."
     )
-    return Table(["", *(Cell(group=group.number) for group in groups), _("All rows"), _("Link")], rows, note)
+    return Table(["", *(Cell(group=group.number) for group in groups), subject.everyone, _("Link")], rows, note)
 
 
 def _categories(subject: Subject) -> list[Descriptor]:

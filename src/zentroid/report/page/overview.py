@@ -45,12 +45,16 @@ def _groups(subject: Subject, most: int) -> Table:
             Cell(subject.firmness(group), language.number(group.stability, 2)),
         ]
         rows.append(Row(cells))
-    blanks = [""] * (len(columns) + 1)
-    if result.noise:
-        noise = Cell(language.percent(subject.shares[0]), bar=subject.shares[0] / largest)
-        rows.append(Row([Cell(_("noise"), group=0), language.number(result.noise), noise, *blanks]))
     means = [subject.value(column, column.mean) for column in columns]
-    rows.append(Row([_("All rows"), subject.size(result.rows_used, subject.assigned), "", *means, ""], "total"))
+    size = subject.size(result.rows_used - result.noise, subject.assigned)
+    rows.append(Row([subject.everyone, size, "", *means, ""], "total"))
+    if result.noise:
+        noise = [
+            Cell(_("noise"), group=0),
+            Cell(language.number(result.noise)),
+            Cell(language.percent(subject.shares[0])),
+        ]
+        rows.append(Row(noise + [Cell()] * (len(columns) + 1), "total"))
     return Table([*head, _("Firmness")], rows, " ".join(_legend(subject, len(columns), most)), "stacked")
 
 

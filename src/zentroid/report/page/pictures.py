@@ -20,8 +20,15 @@ def gallery(subject: Subject) -> Iterator[Block]:
     if result.picture.components is not None:
         yield loadings(subject, result.picture.components)
     profile = _("How far each group’s mean lies above or below that of all rows.")
-    spread = _("Boxes hold the middle half of a group and whiskers the middle 90%; the white line is the median.")
+    spread = _(
+        "Boxes hold the middle half of a group and whiskers the middle 90%; "
+        "the white line is the median and the dot the mean."
+    )
     pairs = _("A split that shows in no pair of columns rests on several at once.")
+    if is_shaken(
+        result.picture.values[:, [result.columns.index(c) for c in subject.leading_columns(columns.MOST_PAIRED)]]
+    ):
+        pairs += " " + _("Equal values are spread a little, so that they all show.")
     scaling = _("Distances add up over the columns, so a column’s spread is its say in the result.")
     figures = [
         Figure("profile", _("Profiles"), profile + _selection(subject, columns.most_profiled(result))),
@@ -29,8 +36,7 @@ def gallery(subject: Subject) -> Iterator[Block]:
         Figure("pairs", _("Column against column"), pairs + _selection(subject, columns.MOST_PAIRED)),
         Figure("scaling", _("Before and after scaling"), scaling + _selection(subject, columns.MOST_SCALED)),
     ]
-    # With two columns, the one pair is the picture above.
-    yield Figures([figure for figure in figures if figure.name != "pairs" or len(result.columns) > 2])
+    yield Figures(figures)
 
 
 def loadings(subject: Subject, components: Components) -> Table:
@@ -69,7 +75,7 @@ def _plane(subject: Subject) -> Iterator[str]:
         yield _("Without colours, so that you can judge for yourself whether there are groups.")
     if len(result.picture.groups) < result.rows_used:
         yield _("A sample of {rows} rows is drawn.", rows=len(result.picture.groups))
-    if is_shaken(result):
+    if len(result.columns) > 1 and is_shaken(result.picture.plane):
         yield _("Equal values are spread a little, so that they all show.")
 
 

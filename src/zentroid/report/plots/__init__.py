@@ -32,7 +32,7 @@ class Plots:
             "scatter": True,
             "profile": True,
             "distributions": True,
-            "pairs": len(result.columns) > 1,
+            "pairs": len(result.columns) > 2,
             "scaling": True,
             "elbow": len(result.sweep) > 0,
             "silhouette": any(row.silhouette is not None for row in result.sweep),

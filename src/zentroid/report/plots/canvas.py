@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from zentroid.analysis.result import Column
-from zentroid.report.colours import GREY, INK, MUTED, RULE, WHITE
+from zentroid.report.colours import GREY, INK, MUTED, RULE, WHITE, colour, legible_on
 from zentroid.report.labels import clipped
 from zentroid.report.plots.ruler import Ruler
 from zentroid.report.subject import Subject
@@ -108,15 +108,32 @@ class Canvas:
             text.set(**AS_TEXT)
 
 
-def dots(points: np.ndarray, colour: str, size: float, among: int, shape: str = "o", **style: Any) -> Line2D:
+def dots(points: np.ndarray, ink: str, size: float, among: int, shape: str = "o", **style: Any) -> Line2D:
     """`among` counts all dots of the figure."""
-    style = {"markeredgewidth": 0.7 if shape == "x" else 0, "rasterized": among > _MOST_VECTOR_DOTS} | style
-    return Line2D(points[:, 0], points[:, 1], linestyle="", marker=shape, markersize=size, color=colour, **style)
+    style = {"markeredgewidth": 1.0 if shape == "x" else 0, "rasterized": among > _MOST_VECTOR_DOTS} | style
+    return Line2D(
+        points[:, 0],
+        points[:, 1],
+        linestyle="",
+        marker=shape,
+        markersize=size * (1.2 if shape in "x^v" else 1),
+        color=ink,
+        **style,
+    )
 
 
-def key(label: str, colour: str, shape: str = "o") -> Line2D:
+def badge(ax: Axes, place: tuple[float, float], group: int, size: float) -> None:
+    """A group's number on its colour."""
+    style: dict[str, Any] = {"markeredgecolor": WHITE, "markeredgewidth": 1.1, "zorder": 4, "clip_on": False}
+    ax.add_line(dots(np.array([place]), colour(group), size, 0, **style))
+    font = min(size * 0.6, size * 0.75 / text_width(str(group), 1))
+    style = {"ha": "center", "va": "center_baseline", "fontsize": font, "fontweight": 700, "zorder": 5}
+    ax.text(place[0], place[1], str(group), color=legible_on(colour(group)), **style, **AS_TEXT)
+
+
+def key(label: str, ink: str, shape: str = "o") -> Line2D:
     """An entry of a legend."""
-    return dots(np.empty((0, 2)), colour, 6, 0, shape, label=label)
+    return dots(np.empty((0, 2)), ink, 6, 0, shape, label=label)
 
 
 def grid(ax: Axes) -> None:

@@ -67,7 +67,8 @@ def distributions(canvas: Canvas) -> None:
         for position, (column, title) in enumerate(zip(columns, titles, strict=True)):
             row, place = divmod(position, across)
             quantiles = [group.spread[column.name].quantiles for group in groups]
-            x = Ruler.around(quantiles, offsets[column.name], margin=0.08)
+            means = [group.center[column.name] for group in groups]
+            x = Ruler.around(np.c_[quantiles, means], offsets[column.name], margin=0.08)
             panel = Panel(sheet, 20 + place * width, row * height + head, width - 18, step * len(groups) + 6, x)
             panel.shade()
             panel.x_ticks(5)
@@ -75,6 +76,8 @@ def distributions(canvas: Canvas) -> None:
             for level, (group, values) in enumerate(zip(groups, quantiles, strict=True)):
                 y = panel.top + 3 + (level + 0.5) * step
                 panel.quantiles(values, y, step * 0.6, colour(group.number))
+                if len(groups) <= 12 and math.isfinite(means[level]):
+                    sheet.disc(float(panel.across(means[level])), y, 1.7, INK, layer=3.5)
                 if place == 0:
                     sheet.badge(8, y, group.number, min(13, step - 0.5))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zentroid.report.colours import GREY, INK, MUTED, colour
-from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, grid
+from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, badge, grid
 from zentroid.report.plots.ruler import Ruler
 
 _LEAF = 10.5  # the least width of one with a label
@@ -16,6 +16,7 @@ def dendrogram(canvas: Canvas) -> None:
     merges, rows = tree.merges, len(tree.merges) + 1
     most = int(canvas.width / _LEAF)
     first = max(0, rows - max(most * 3 // 4, min(2 * canvas.result.k, 200)))
+    first = max(first, min(int((merges[:, 2] <= 0).sum()), rows - max(canvas.result.k, 2)))  # equal rows are one leaf
     leaves = _leaves(merges, first)
     sizes = [1 if node < rows else int(merges[node - rows, 3]) for node in leaves]
     ticks = {float(x): language.number(size) for x, size in enumerate(sizes)} if len(leaves) <= most else {}
@@ -26,17 +27,23 @@ def dendrogram(canvas: Canvas) -> None:
 
     tips = {node: (float(x), 0.0, _group(merges, tree.labels, node)) for x, node in enumerate(leaves)}
     strokes: dict[int, list[tuple[float, float]]] = {}
+    stems: dict[int, tuple[float, float]] = {}  # where each group meets the cut
     for step in range(first, rows - 1):
         children, height = [tips[int(child)] for child in merges[step, :2]], merges[step, 2]
         middle = (children[0][0] + children[1][0]) / 2
         joint = children[0][2] if children[0][2] == children[1][2] else 0
         for across, up, group in children:
+            if group and not joint:
+                stems[group] = (across, min(max(tree.cut, up), height))
             turn = height if joint else min(max(tree.cut, up), height)
             strokes.setdefault(group, []).extend([(across, up), (across, turn), (np.nan, np.nan)])
             strokes.setdefault(joint, []).extend([(across, turn), (across, height), (middle, height), (np.nan, np.nan)])
         tips[rows + step] = (middle, height, joint)
     for group, points in strokes.items():
         ax.plot(*np.transpose(points), color=colour(group), linewidth=1.4 if group else 1.0, solid_capstyle="butt")
+    if canvas.result.k <= most / 5:
+        for group, place in stems.items():
+            badge(ax, place, group, 13)
     _threshold(canvas, tree.cut, _("cut at {height}", height=language.significant(tree.cut)), x.high, "right")
 
 

@@ -1,16 +1,14 @@
 """The rows as points, in the plane of two columns or of the first two components."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from zentroid.analysis.result import Result
-from zentroid.report.colours import GREY, INK, MUTED, WHITE, colour, legible_on, marker
+from zentroid.report.colours import GREY, INK, MUTED, colour, marker
 from zentroid.report.labels import clipped
-from zentroid.report.plots.canvas import AS_TEXT, HALF, MOST_GROUPS, Canvas, dots, key, text_width
+from zentroid.report.plots.canvas import HALF, MOST_GROUPS, Canvas, badge, dots, key
 from zentroid.report.plots.ruler import Ruler
 from zentroid.report.plots.sheet import Panel, Sheet
 
@@ -18,7 +16,7 @@ MOST_KEYS = 10
 _SIZE = (HALF, 270.0)
 _FEW_VALUES = 12
 # Known labels are no groups, so they have colours of their own.
-_OTHER_COLOURS = ("#44aa99", "#aa4499", "#ddcc77", "#332288", "#cc6677", "#88ccee", "#117733", "#882255", "#999933")
+_OTHER_COLOURS = ("#332288", "#cc6677", "#999933", "#44aa99", "#aa4499", "#6699cc", "#117733", "#882255", "#ddaa33")
 
 
 def data(canvas: Canvas) -> None:
@@ -27,7 +25,7 @@ def data(canvas: Canvas) -> None:
 
 def scatter(canvas: Canvas) -> None:
     groups = canvas.result.picture.groups
-    names = {number: f"{number}  {name}" for number, name in canvas.subject.names.items()}
+    names = {number: f"{number}: {name}" for number, name in canvas.subject.names.items()}
     names[0] = canvas.language.gettext("noise")
     layers = [(groups == number, colour(number), marker(number), name) for number, name in names.items()]
     _centres(canvas, _draw(canvas, layers))
@@ -47,8 +45,8 @@ def known(canvas: Canvas) -> None:
 
 def roles(canvas: Canvas) -> None:
     roles, _ = np.asarray(canvas.result.picture.roles), canvas.language.gettext
-    core, border = (roles == 2, "#332288", "o", _("core row")), (roles == 1, "#cc6677", "^", _("border row"))
-    _draw(canvas, [core, border, (roles == 0, GREY, "x", _("noise"))])
+    core, border = (roles == 2, "#6699cc", "o", _("core row")), (roles == 1, "#aa4499", "^", _("border row"))
+    _draw(canvas, [core, border, (roles == 0, INK, "x", _("noise"))])
 
 
 def neighbours(canvas: Canvas) -> None:
@@ -88,8 +86,8 @@ def shaken(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def is_shaken(result: Result) -> bool:
-    return len(result.columns) > 1 and any(map(is_coarse, result.picture.plane.T))
+def is_shaken(values: np.ndarray) -> bool:
+    return any(map(is_coarse, values.T))
 
 
 def is_coarse(column: np.ndarray) -> bool:
@@ -168,18 +166,7 @@ def _centres(canvas: Canvas, ax: Axes) -> None:
         places = ax.transData.transform(centre) + spiral
         free = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1) >= apart
         taken = np.vstack([taken, places[free.argmax()]])
-        place, ink = ax.transData.inverted().transform(taken[-1]), colour(group.number)
+        place = ax.transData.inverted().transform(taken[-1])
         if not free[0]:
             ax.add_line(Line2D(*np.column_stack([centre, place]), color=INK, linewidth=0.6, zorder=3))
-        style = {"markeredgecolor": WHITE, "markeredgewidth": 1.1, "zorder": 4, "clip_on": False}
-        ax.add_line(dots(place[None], ink, size, 0, "o", **style))
-        number = str(group.number)
-        font = min(size * 0.6, size * 0.75 / text_width(number, 1))
-        look: dict[str, Any] = {
-            "ha": "center",
-            "va": "center_baseline",
-            "fontsize": font,
-            "fontweight": 700,
-            "zorder": 5,
-        }
-        ax.text(place[0], place[1], number, color=legible_on(ink), **look, **AS_TEXT)
+        badge(ax, (place[0], place[1]), group.number, size)

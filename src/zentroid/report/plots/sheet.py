@@ -65,6 +65,9 @@ class Sheet:
         right, bottom = left + width, top + height
         self.area([(left, top), (right, top), (right, bottom), (left, bottom)], fill, layer)
 
+    def disc(self, x: float, y: float, radius: float, fill: str, layer: float = 2) -> None:
+        self._areas[fill, layer].append(Path.circle((x, y), radius))
+
     def line(self, points: ArrayLike, ink: str, width: float = 0.6, style: str = "-", layer: float = 3) -> None:
         self._lines[ink, width, style, layer] += [np.asarray(points, dtype=float), np.full((1, 2), np.nan)]
 
@@ -74,7 +77,7 @@ class Sheet:
 
     def badge(self, x: float, y: float, group: int, height: float = 13) -> None:
         """A group's number on its colour."""
-        self._areas[colour(group), 2].append(Path.circle((x, y), height / 2))
+        self.disc(x, y, height / 2, colour(group))
         size = min(height * 0.66, height * 0.76 / text_width(str(group), 1))
         self.text(x, y, str(group), ink=legible_on(colour(group)), fontsize=size)
 

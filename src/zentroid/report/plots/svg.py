@@ -16,8 +16,9 @@ from PIL import Image
 from zentroid.report.plots import Plots
 
 # Words stay words, so the reader's own fonts draw any script. DejaVu, which measures them, is the widest of these.
-_FONTS = "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans'"
+_FONTS = "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
 _SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "zentroid", "font.sans-serif": ["DejaVu Sans"]}
+_NEEDLESS = re.compile(r'font-family: [^;"]*;? ?| transform="rotate\(-?0 [^"]*"')
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _PIXELS_PER_INCH = 144
 _settings_in_use = threading.Lock()  # two threads would restore each other's
@@ -41,7 +42,8 @@ def _svg(figure: Figure) -> bytes:
     svg = re.sub(r"<(?:path|use) [^>]*>", _tightened, file.getvalue())
     svg = re.sub(r"<!DOCTYPE[^>]*>\n|(?<=>)\n +(?=<)", "", svg)
     svg = re.sub(r'(?<=data:image/png;base64,)[^"]+', _with_palette, svg)
-    return svg.replace("font-family: 'DejaVu Sans'", f"font-family: {_FONTS}").encode()
+    svg = re.sub(r"<text [^>]*>", lambda tag: _NEEDLESS.sub("", tag[0]), svg)
+    return svg.replace("<svg ", f'<svg font-family="{_FONTS}" ', 1).encode()
 
 
 def _with_palette(png: re.Match[str]) -> str:
