@@ -11,8 +11,8 @@ _REASONS = {
     "gaps": later("We chose k = {k} because the data has that many dense regions with sparser ones between them."),
     "components": later("We chose k = {k} because that many bell-shaped groups describe the data best."),
     "segments": later(
-        "The data has no natural number of groups; "
-        "k = {k} has the best mix of elbow and silhouette among the divisions into a handful of sizeable segments."
+        "As the data has no natural number of groups, we chose k = {k} as a workable compromise: "
+        "few segments, none of them tiny, and a good balance of elbow and silhouette."
     ),
     "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),
     "density": later("The number of groups, k = {k}, is that of the dense regions found."),

@@ -92,7 +92,7 @@ def _split_unit(name: str) -> tuple[str, str]:
     if not match and (enclosed := _PARENTHESES.fullmatch(name)) and _UNIT.fullmatch(enclosed[2]):
         match = enclosed
     text, unit = match.groups() if match and len(match[2]) <= 16 else (name, "")
-    unit = re.sub(r"^in\s(?!\d)", "", unit)
+    unit = re.sub(r"^in\s(?!\d)", "", re.sub(r"\b(k?m)2\b", r"\1²", unit))
     if re.fullmatch(r"\w+", text):
         text = text.replace("_", " ").strip()
     return text, "%" if unit == "pct" else unit.upper() if unit in ("chf", "eur", "usd", "gbp") else unit

@@ -22,7 +22,7 @@ _COUNTS = {
     2: later("very many {column}"),
 }
 _LAYERS = {"inner": later("inner layer"), "middle": later("middle layer"), "outer": later("outer layer")}
-_NUMBER_OF = re.compile(r"(?i:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3})")
+_NUMBER_OF = re.compile(r"(?i:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3})|(?:Num|Anzahl)(?=[A-Z][a-z]{2})")
 # Whole numbers alone do not make "many" fit: nobody has many age.
 _PLURAL = re.compile(r"[a-z ]*[^isu ]s|\w*(?:ungen|besuche|käufe|kinder|aufträge|kunden)", re.IGNORECASE)
 # In English, a low bill length is a short bill.

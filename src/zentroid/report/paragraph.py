@@ -47,7 +47,9 @@ def _method(subject: Subject) -> Iterator[str]:
             subject.assigned,
         )
     logged = [language.mentioned(subject.labels[column.name].text) for column in result.columns if column.logged]
-    if sum(map(len, logged)) > 120 and len(logged) > 1:
+    if len(logged) == len(result.columns) > 1:
+        yield _("Logarithms were taken of all variables.")
+    elif sum(map(len, logged)) > 120 and len(logged) > 1:
         yield _("Logarithms were taken of {count} of the variables.", count=len(logged))
     elif logged:
         yield _("Logarithms were taken of {names}.", names=logged)
@@ -86,14 +88,14 @@ def _groups(subject: Subject) -> Iterator[str]:
 
 def _group(subject: Subject, group: Group) -> str:
     """With its mean in every column or, where that is too much, in those that gave it its name."""
-    language, columns = subject.language, subject.quotable_columns(4, 90)
+    language, columns = subject.language, subject.quotable_columns(6 if subject.result.k <= 4 else 4, 90)
     if len(columns) < len(subject.result.columns) and group.name.traits:
         by_name = {column.name: column for column in subject.result.columns}
         columns = [by_name[trait.column] for trait in group.name.traits]
-    means = [
-        f"{language.mentioned(subject.labels[column.name].text)} {subject.amount(column, group.center[column.name])}"
-        for column in columns
-    ]
+    means = []
+    for column in columns:
+        name = language.mentioned(label := subject.labels[column.name].text)
+        means.append(f"{name}{' ' if name == label else ' = '}{subject.amount(column, group.center[column.name])}")
     return language.gettext(
         "Group {number}, {name:q}, has {rows} ({share:.0%}; means: {means}).",
         number=group.number,
@@ -121,7 +123,7 @@ def _quality(subject: Subject) -> Iterator[str]:
             silhouette=language.number(result.silhouette, 2),
         )
     if not subject.is_round:
-        yield _("Both figures presuppose round groups, and so understate these.")
+        yield _("Both figures presuppose round groups, and say little about these.")
     yield from comparison(subject)
     if result.sampled:
         yield _("Verdict, number of groups and silhouette rest on a sample of {rows} rows.", rows=result.sampled)

@@ -11,7 +11,6 @@ from zentroid.analysis.options import flag
 from zentroid.analysis.result import Result
 from zentroid.report.language import Language, decimals_for
 
-MOST_COLUMNS = 500
 _ELSEWHERE = ("scheduler", "lang")  # they change no figure, and an address is nobody else's business
 _WIDTH = 100
 
@@ -40,6 +39,11 @@ def python(result: Result, language: Language) -> str:
 
 def r(result: Result, language: Language) -> str:
     return "\n".join(_r(_Recipe(result), language))
+
+
+def are_possible(result: Result) -> bool:
+    """With two groups or more, and column names that fit on a few pages."""
+    return result.k > 1 and sum(len(column.name) + 4 for column in result.columns) <= 15_000
 
 
 def scales_by_formula(result: Result) -> bool:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from zentroid.analysis.result import Column, Group, Result
-from zentroid.report.labels import Label, labels, one_line
+from zentroid.report.labels import Label, clipped, labels
 from zentroid.report.language import Language, decimals_for, later
 from zentroid.report.names import group_names
 
@@ -31,7 +31,7 @@ class Subject:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        return {number: one_line(name) for number, name in group_names(self.result, self.language).items()}
+        return {number: clipped(name, 160) for number, name in group_names(self.result, self.language).items()}
 
     @cached_property
     def labels(self) -> dict[str, Label]:

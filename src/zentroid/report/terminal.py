@@ -22,7 +22,7 @@ from zentroid.report.verdict import verdict
 
 _WIDEST = 110
 _MOST_GROUPS = 50
-_MOST_CENTRES = 12  # groups whose centres are shown
+_MOST_CENTRES = 12  # with more groups, only groups.csv has the centres
 _STAND_INS = dict(zip("“”„‘’–−×·\u00a0", '"""\'\'--x- ', strict=True)) | {"…": "...", "→": "->", "€": "EUR"}
 _STAND_INS |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
 
@@ -117,7 +117,8 @@ def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
     headline, meaning = verdict(subject)
     yield Text("\n").join([pen.text(headline, "bold"), pen.text(meaning)])
     yield _groups(pen, subject)
-    yield from _centres(pen, subject)
+    if subject.result.k <= _MOST_CENTRES:
+        yield from _centres(pen, subject)
     yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
     untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
     yield from _findings(pen, untold, subject.language, subject.result.set_aside)
@@ -142,7 +143,7 @@ def _groups(pen: _Pen, subject: Subject) -> Table:
 def _centres(pen: _Pen, subject: Subject) -> Iterator[Table]:
     """A table for as many groups as fit side by side."""
     result, _ = subject.result, subject.language.gettext
-    columns, groups = subject.leading_columns(8 if result.k <= 6 else 4), subject.leading_groups(_MOST_CENTRES)
+    columns, groups = subject.leading_columns(8 if result.k <= 6 else 4), result.groups
     title = _("Means")
     if len(columns) < len(result.columns):
         title = _("Means ({shown} of {count} columns)", shown=len(columns), count=len(result.columns))

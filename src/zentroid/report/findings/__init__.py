@@ -1,6 +1,6 @@
 """Findings in words, each with the option that overrides it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from zentroid.findings import Finding
@@ -24,10 +24,13 @@ def cautions(findings: Iterable[Finding], language: Language) -> list[Note]:
     return _notes(findings, language, Rank.ALERT, Rank.CAUTION)
 
 
-def steps(findings: Iterable[Finding], language: Language, set_aside: Mapping[str, str] | None = None) -> list[Note]:
+def steps(findings: Sequence[Finding], language: Language, set_aside: Mapping[str, str] | None = None) -> list[Note]:
     """What was done to the data. The columns that were set aside, for whatever reason, make one note."""
-    notes = _notes((finding for finding in findings if finding.code != "set_aside"), language, Rank.STEP)
-    return [audit.not_clustered(set_aside, language), *notes] if set_aside else notes
+    codes = [finding.code for finding in findings]
+    place = codes.index("set_aside") if "set_aside" in codes else len(codes)
+    before, after = findings[:place], [finding for finding in findings[place:] if finding.code != "set_aside"]
+    columns = [audit.not_clustered(set_aside, language)] if set_aside else []
+    return [*_notes(before, language, Rank.STEP), *columns, *_notes(after, language, Rank.STEP)]
 
 
 def _note(finding: Finding, language: Language) -> Note:

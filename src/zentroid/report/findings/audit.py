@@ -1,10 +1,11 @@
 """Which columns and rows were clustered, and in what form."""
 
+import math
 import shlex
 from collections.abc import Mapping
 
 from zentroid.report.findings.wording import Case, Note, alert, caution, step
-from zentroid.report.labels import one_line
+from zentroid.report.labels import clipped, one_line
 from zentroid.report.language import Language, later
 
 _REASONS = {
@@ -82,15 +83,20 @@ def renamed_columns(f: Case) -> Note:
 
 @step
 def outliers(f: Case) -> Note:
+    rows = f.first([clipped(row, 60) for row in f["rows"]], f["count"], 20)
+    if f.values.get("key"):
+        rows = f"{clipped(f['key'], 60)} {rows}"
+    elif all(row.isdecimal() for row in f["rows"]):
+        rows = f.ngettext("row {rows}", "rows {rows}", f["count"], rows=rows)
     return Note(
         f.ngettext(
-            "One row has an extreme value in {columns:q} and was kept out of the fit: {rows}. "
+            "One row has an extreme value in {columns:q} and was kept out of the fit ({rows}). "
             "It has its nearest group, is marked as an outlier and deserves a look of its own.",
-            "{count} rows have extreme values in {columns:q} and were kept out of the fit: {rows}. "
+            "{count} rows have extreme values in {columns:q} and were kept out of the fit ({rows}). "
             "They have their nearest group, are marked as outliers and deserve a look of their own.",
             f["count"],
             columns=list(dict.fromkeys(f["columns"])),
-            rows=f.first([one_line(row) for row in f["rows"]], f["count"], 10),
+            rows=rows,
         ),
         f.gettext("To fit on outliers too"),
         "--outliers keep",
@@ -131,6 +137,8 @@ def gaps_left_out(f: Case) -> Note:
             "{lost}.",
             lost=f["count"] - f["assigned"],
         )
+    if f["filling"]:
+        return Note(" ".join([text, f.gettext("Too many were missing to fill them in."), fate]))
     return Note(f"{text} {fate} {_gaps(f)}", f.gettext("To fill the values in instead"), "--missing fill")
 
 
@@ -162,7 +170,8 @@ def redundant_columns(f: Case) -> Note:
     return Note(
         f.gettext(
             "{columns:q} say nearly the same (correlation {correlation:.2f} or more), "
-            "so what they measure counts more than once."
+            "so what they measure counts more than once.",
+            correlation=min(math.floor(100 * f["correlation"]), 99) / 100,
         ),
         f.gettext("To keep only one"),
         "--exclude " + shlex.quote(one_line(f["columns"][1])) if len(f["columns"]) == 2 else "--exclude",

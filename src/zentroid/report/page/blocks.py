@@ -42,7 +42,7 @@ class Table:
     head: Sequence[Cell | str]
     rows: Sequence[Row]
     note: str = ""
-    style: str = ""  # "stacked", "spreads", "explained" or "narrow"
+    style: str = ""  # "narrow" or "explained"; for phones, "stacked" into cards or "trimmed" of its last column
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,15 @@ def portraits(subject: Subject) -> Iterator[Block]:
     if _categories(subject) and groups and result.k > 1:
         yield Heading(_("How the groups differ in columns that were not clustered"))
         yield _descriptors(subject, groups)
+    yield Words(
+        _(
+            "{file} gives each row’s group. Its column “confidence” is the estimated share of resamples in which the "
+            "row "
+            "stays there; about 0.5 means that it lies on a border.",
+            file=result.rows_file,
+        ),
+        "aside",
+    )
     if result.profiled:
         yield Words(_("Spreads, rules and comparisons are estimates from {rows} rows.", rows=result.profiled), "aside")
 
@@ -106,7 +115,7 @@ def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
         ]
         rows.append(Row(cells))
     return Table(
-        ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")], rows, style="spreads"
+        ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")], rows, style="trimmed"
     )
 
 

@@ -141,7 +141,9 @@ def _sums(subject: Subject) -> Table:
         notes.append(_("Noise ({share:%} of the rows) is left out.", share=subject.shares[0]))
     if result.iterations is not None:
         notes.append(_("Iterations: {count}.", count=result.iterations))
-    return Table([_("Group"), _("Rows"), _("Sum of squares"), _("Silhouette"), _("Firmness")], rows, " ".join(notes))
+    return Table(
+        [_("Group"), _("Rows"), _("Sum of squares"), _("Silhouette"), _("Firmness")], rows, " ".join(notes), "trimmed"
+    )
 
 
 def _components(subject: Subject) -> Iterator[Block]:

@@ -36,7 +36,7 @@ def reproduction(subject: Subject) -> Iterator[Block]:
         _("With zentroid {version}, the same table and options always give the same result:", version=__version__)
     )
     yield Code(snippets.command(result, language))
-    if result.k == 1 or len(result.columns) > snippets.MOST_COLUMNS:
+    if not snippets.are_possible(result):
         return
     yield Words(" ".join(_about_snippets(subject)))
     yield Heading("scikit-learn")
@@ -46,15 +46,16 @@ def reproduction(subject: Subject) -> Iterator[Block]:
 
 
 def _extent(subject: Subject) -> Note:
-    result = subject.result
+    result, language = subject.result, subject.language
+    most = max(len(subject.quotable_columns(30, 500)), 4)
     return Note(
-        subject.language.gettext(
-            "The clustering used {used} of {rows} rows and {count} of {columns} columns: {names:q}.",
+        language.gettext(
+            "The clustering used {used} of {rows} rows and {count} of {columns} columns: {names}.",
             used=result.rows_used,
             rows=result.rows,
             count=len(result.columns),
             columns=len(result.columns) + len(result.set_aside),
-            names=[label.text for label in subject.labels.values()],
+            names=language.listed((language.quoted(label.text) for label in subject.labels.values()), most),
         )
     )
 

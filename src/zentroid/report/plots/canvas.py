@@ -38,8 +38,11 @@ class Picture(Figure):
 class Canvas:
     def __init__(self, subject: Subject, ax: Axes | None, narrow: bool) -> None:
         self.subject, self.result, self.language = subject, subject.result, subject.language
-        self.ax, self._own, self.narrow = ax, ax is None, narrow
+        self.ax, self._own = ax, ax is None
         self.width = 290.0 if narrow else 675.0  # of a wide figure
+        if ax is not None:
+            self.width = max(ax.bbox.width * 72 / ax.figure.dpi, 250)
+        self.narrow = self.width < 450
 
     def title(self, column: Column) -> str:
         """Of an axis, which is logarithmic where the column was clustered so."""

@@ -30,7 +30,7 @@ def profile(canvas: Canvas) -> None:
     columns = subject.leading_columns(most_profiled(canvas.result))
     side = _Side([subject.labels[column.name].short for column in columns], canvas, 24 if len(columns) <= 8 else 15)
     width = min((canvas.width - side.width) / len(groups), 190)
-    names = [wrapped(subject.names[group.number], width - 8, 3, SMALL) if width > 95 else [] for group in groups]
+    names = [wrapped(subject.names[group.number], width - 6, 4, SMALL) if width > 75 else [] for group in groups]
     top = 20 + LEADING * max(map(len, names))
     with Sheet(canvas, canvas.width, top + side.height + 32 + 12 * canvas.narrow) as sheet:
         side.write(sheet, top)
@@ -77,7 +77,7 @@ def distributions(canvas: Canvas) -> None:
                 y = panel.top + 3 + (level + 0.5) * step
                 panel.quantiles(values, y, step * 0.6, colour(group.number))
                 if len(groups) <= 12 and math.isfinite(means[level]):
-                    sheet.disc(float(panel.across(means[level])), y, 1.7, INK, layer=3.5)
+                    sheet.disc(float(panel.across(means[level])), y, 1.7, INK)
                 if place == 0:
                     sheet.badge(8, y, group.number, min(13, step - 0.5))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zentroid.report.colours import GREY, INK, MUTED, colour
-from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, badge, grid
+from zentroid.report.plots.canvas import AS_TEXT, FONT, HALF, Canvas, badge, grid, text_width
 from zentroid.report.plots.ruler import Ruler
 
 _LEAF = 10.5  # the least width of one with a label
@@ -21,9 +21,10 @@ def dendrogram(canvas: Canvas) -> None:
     sizes = [1 if node < rows else int(merges[node - rows, 3]) for node in leaves]
     ticks = {float(x): language.number(size) for x, size in enumerate(sizes)} if len(leaves) <= most else {}
     x, y = Ruler(-1, len(leaves)), Ruler(0, max(merges[:, 2].max(), tree.cut) * 1.08 or 1)
+    upright = text_width(language.number(max(sizes)), 7.5) > (canvas.width - 60) / len(leaves)
     titles = (_("Rows in each branch") if ticks else "", _("Distance at which branches join"))
-    ax = canvas.chart(x, y, titles, x_ticks=ticks, size=(canvas.width, 280), below=8 if max(sizes) > 99 else 0)
-    ax.tick_params("x", length=0, labelsize=7.5, labelrotation=90 if max(sizes) > 99 else 0)
+    ax = canvas.chart(x, y, titles, x_ticks=ticks, size=(canvas.width, 280), below=12 * upright)
+    ax.tick_params("x", length=0, labelsize=7.5, labelrotation=90 * upright)
 
     tips = {node: (float(x), 0.0, _group(merges, tree.labels, node)) for x, node in enumerate(leaves)}
     strokes: dict[int, list[tuple[float, float]]] = {}
@@ -44,7 +45,10 @@ def dendrogram(canvas: Canvas) -> None:
     if canvas.result.k <= most / 5:
         for group, place in stems.items():
             badge(ax, place, group, 13)
-    _threshold(canvas, tree.cut, _("cut at {height}", height=language.significant(tree.cut)), x.high, "right")
+    crossings = np.sort([x.low, x.high, *(across for across, _up in stems.values())])
+    widest = np.diff(crossings).argmax()
+    label = _("cut at {height}", height=language.significant(tree.cut))
+    _threshold(canvas, tree.cut, label, crossings[widest : widest + 2].mean(), "center")
 
 
 def k_distance(canvas: Canvas) -> None:

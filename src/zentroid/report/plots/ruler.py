@@ -50,9 +50,10 @@ class Ruler:
 
     def _log_ticks(self, most: int) -> list[float]:
         top = math.ceil(math.log10(max(self.high, 1e-300)))
+        near_zero = 2 * (self.log_offset or 0) if self.low <= 0 else 0  # a tick there would take the place of 0
         for digits in ((1, 2, 5), (1, 3), (1,)):
             round_values = [0.0] + [digit * 10.0**power for power in range(top - 15, top + 1) for digit in digits]
-            inside = [value for value in round_values if self.low <= value <= self.high]
+            inside = [value for value in round_values if self.low <= value <= self.high and not 0 < value < near_zero]
             kept: list[float] = []
             for value, share in zip(inside[::-1], self.share(inside)[::-1], strict=True):
                 if not kept or self.share(kept[-1]) - share > 0.9 / most:

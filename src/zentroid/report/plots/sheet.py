@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
 from zentroid.report.colours import FAINT, INK, MUTED, RULE, colour, legible_on, marker
@@ -36,6 +37,7 @@ class Sheet:
         self._areas: dict[tuple[str, float], list[Path]] = defaultdict(list)
         self._lines: dict[tuple[str, float, Any, float], list[np.ndarray]] = defaultdict(list)
         self._dots: dict[tuple[str, float, str], list[np.ndarray]] = defaultdict(list)
+        self._discs: dict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
 
     def __enter__(self) -> Self:
         return self
@@ -46,6 +48,8 @@ class Sheet:
         for (ink, width, style, layer), lines in self._lines.items():
             x, y = np.concatenate(lines).T
             self._add(Line2D(x, y, color=ink, linewidth=width, linestyle=style, solid_capstyle="butt", zorder=layer))
+        for (fill, radius), centres in self._discs.items():
+            self._add(dots(np.array(centres), fill, 2 * radius, 0, zorder=4.5))
         count = sum(len(points) for clouds in self._dots.values() for points in clouds)
         for (ink, size, shape), clouds in self._dots.items():
             self._add(dots(np.concatenate(clouds), ink, size, count, shape, zorder=4))
@@ -53,8 +57,9 @@ class Sheet:
     def text(self, x: float, y: float, text: str, align: str = "center", ink: str = INK, **style: Any) -> None:
         """Centred on y."""
         style = {"fontsize": FONT, "rotation_mode": "anchor", "zorder": 5, **AS_TEXT} | style
-        shift = 0.35 * style["fontsize"]
-        x, y = (x + shift, y) if "rotation" in style else (x, y + shift)
+        shift = 0.35 * style["fontsize"] / 72  # from the middle to the baseline, in inches
+        right, up = (shift, 0) if "rotation" in style else (0, -shift)
+        style["transform"] = self._ax.transData + ScaledTranslation(right, up, self._ax.figure.dpi_scale_trans)
         self._add(Text(x, y, text, color=ink, horizontalalignment=align, **style))  # type: ignore[arg-type]
 
     def area(self, corners: ArrayLike, fill: str, layer: float = 2) -> None:
@@ -65,8 +70,8 @@ class Sheet:
         right, bottom = left + width, top + height
         self.area([(left, top), (right, top), (right, bottom), (left, bottom)], fill, layer)
 
-    def disc(self, x: float, y: float, radius: float, fill: str, layer: float = 2) -> None:
-        self._areas[fill, layer].append(Path.circle((x, y), radius))
+    def disc(self, x: float, y: float, radius: float, fill: str) -> None:
+        self._discs[fill, radius].append((x, y))
 
     def line(self, points: ArrayLike, ink: str, width: float = 0.6, style: str = "-", layer: float = 3) -> None:
         self._lines[ink, width, style, layer] += [np.asarray(points, dtype=float), np.full((1, 2), np.nan)]
