@@ -14,6 +14,10 @@ CLEAN = {"name": ["Ann", "Bob", "Cy"], "a": [1.5, 2.5, 4.25], "b": [20, 35, 12]}
         "2025\n" + HEADER + BODY,
         "Exported by:;Ann\nRows:;3\n\n" + HEADER + BODY,
         "Exported by:;Ann;\nRows:;3;\n;;\n" + HEADER + BODY,
+        "Exported by:;Ann;\nRows:;3;\n" + HEADER + BODY,
+        "Author;Ann\nRows;3\n" + HEADER + BODY,
+        HEADER + "-;-;-\n" + BODY,
+        HEADER + "-----;-----;-----\n" + BODY,
         "# made by a; b; c\n# 1;2;3\n" + HEADER + BODY,
         "# a remark\n" * 500 + HEADER + BODY,
         "# " + HEADER + BODY,
@@ -98,6 +102,7 @@ def test_odd_rows_of_data_stay(read, row, at):
             ["land", "Men mean", "Men sd", "Women mean", "Women sd"],
         ),
         ("a,b\n", ["a", "b"]),
+        ("# of visits,b\n1,2\n3,5\n", ["# of visits", "b"]),
     ],
 )
 def test_column_names(read, text, names):
@@ -161,3 +166,7 @@ def test_one_number_or_two_is_asked(read):
 def test_faults_are_named(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_without_a_header_a_sparse_first_row_stays(read):
+    assert read("7,,,\n1,5,3,4\n2,3,1,5\n")["column_1"] == [7, 1, 2]

@@ -82,6 +82,11 @@ def test_each_column_keeps_its_own_mark(read):
     assert read("a;b\n1,5;1.5\n2,25;2.25\n") == {"a": [1.5, 2.25], "b": [1.5, 2.25]}
 
 
+def test_columns_that_contradict_each_other_settle_nothing(read):
+    with pytest.raises(InputError, match="column e: the mark"):
+        read("a;b;c;d;e\n1,5;1,5;1,5;1,200.5;3,750\n2,5;2,5;2,5;2,100.5;4,100\n")
+
+
 def test_the_ambiguous_is_refused_until_the_option_settles_it(read):
     with pytest.raises(InputError, match=r"Line 2, column v.*3\.750.*--decimal"):
         read(column("3.750", "4.100"))

@@ -56,7 +56,7 @@ def test_the_sheet_with_the_data_is_found_or_named(workbook):
 
 
 def test_a_stray_cell_is_named_by_its_row(workbook):
-    with pytest.raises(InputError, match="Line 5, column b: “ca. 3”"):
+    with pytest.raises(InputError, match=r"Line 5, column b: “ca\. 3”"):
         read_table(workbook(data=[["a", "b"], [1, 2.5], [3, 4.5], [5, "ca. 3"]]))
 
 

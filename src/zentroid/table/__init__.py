@@ -2,7 +2,7 @@
 
 from zentroid.table.frames import from_pandas, table_of_parts
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.columns import Stray
+from zentroid.table.rules.formats import Stray
 from zentroid.table.sources import open_table, read_table
 from zentroid.table.table import FramePart, Part, Table, Writer
 

@@ -80,7 +80,7 @@ def _from_pandas_column(column: Any) -> pl.Series:
 
 
 def _from_array(source: Any) -> pl.DataFrame:
-    array = source.astype(float).filled(np.nan) if isinstance(source, np.ma.MaskedArray) else np.asarray(source)
+    array = np.ma.filled(source.astype(float), np.nan) if isinstance(source, np.ma.MaskedArray) else np.asarray(source)
     if array.dtype.names:
         return pl.DataFrame(array)
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufO":

@@ -109,6 +109,7 @@ def _read_file(path: Path, options: ReadOptions, budget: Budget, scratch: Scratc
 
 def _find_files(path: Path) -> tuple[Path, list[Path]]:
     """The folder that a search starts in, and the files found, with 2 before 10."""
+    found: Iterator[Path]
     if path.is_dir():
         home, found = path, path.rglob("*")
     else:

@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from zentroid.findings import Finding
-from zentroid.table.rules.columns import Stray
+from zentroid.table.rules.formats import Stray
 
 
 class Part(Protocol):

@@ -11,11 +11,12 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.table.limits import MOST_WORKBOOK_BYTES, MOST_WORKBOOK_CELLS, require_modest_unpacking
+from zentroid.table.limits import MOST_WORKBOOK_BYTES, require_modest_unpacking
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.census import LINE
 from zentroid.table.rules.grid import Survey
-from zentroid.table.rules.header import Row, find_header
+from zentroid.table.rules.head import Row
+from zentroid.table.rules.header import find_header
 from zentroid.table.rules.spelling import NATIVE, shape_of
 from zentroid.table.table import FramePart, Table
 from zentroid.table.writing.workbook import WorkbookWriter
@@ -65,14 +66,12 @@ def _load(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], int, l
                 sheet = book.get_sheet_by_name(
                     _sheet_name([each.name for each in about], str(wanted)), load_merged_cells=False
                 )
-            if sheet.height * sheet.width > MOST_WORKBOOK_CELLS:
-                raise _too_large()
             cells = sheet.to_python(preserve_errors=True, empty_as_none=True)
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # a panic in the library is no Exception
         raise InputError(
-            "The workbook cannot be read ({reason}). Remove any password, and save it again as xlsx or CSV.",
+            "The workbook cannot be read ({reason}). Remove any password and far-off cells, or save it as CSV.",
             reason=str(error)[:200],
         ) from None
     others = [name for name in visible if name != sheet.name]
@@ -86,11 +85,7 @@ def _require_modest_size(path: Path) -> None:
             unpacked = sum(member.file_size for member in archive.infolist())
         require_modest_unpacking(path.stat().st_size, unpacked)
         if unpacked > MOST_WORKBOOK_BYTES:
-            raise _too_large()
-
-
-def _too_large() -> InputError:
-    return InputError("The workbook exceeds the limit of 100 million cells or 2 GB unpacked. Save the sheet as CSV.")
+            raise InputError("The workbook unpacks to more than the limit of 2 GB. Save the sheet as CSV.")
 
 
 def _sheet_name(names: list[str], wanted: str) -> str:

@@ -9,7 +9,8 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.census import CODE, LINE, TEXT, Census, Parsed, added_up, take_census
-from zentroid.table.rules.columns import NumberFormat, Stray, excerpt, type_columns
+from zentroid.table.rules.columns import excerpt, type_columns
+from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.notes import without_notes
 from zentroid.table.rules.spelling import NATIVE, missing_pattern

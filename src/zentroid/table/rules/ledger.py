@@ -1,6 +1,7 @@
 """The arithmetic that tells whether a row sums up others, allowing for rounding."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class Ledger:
         self.plain = ~self.taken
         self.plain[list(rows)] = False
         self._breaks = np.flatnonzero(~self.plain)
-        self._running: tuple[np.ndarray, np.ndarray] | None = None
+        self._aside: tuple[np.ndarray, np.ndarray] | None = None
 
     def adds_up(self, row: int, labelled: bool) -> bool:
         """Whether the row is the sum or mean of some rows above it, of some below it, or of all."""
@@ -56,14 +57,13 @@ class Ledger:
         return bool(((digits >= 7) & (labelled | (share >= 0.5))).any())
 
     def covers_all(self, row: int, mean: bool) -> bool:
-        plain = self.plain[:, None]
-        sums, counts = self.values.sum(axis=0, where=plain), (self.known & plain).sum(axis=0)
-        share, digits = self._agreement(row, sums[None] + self.elsewhere[0], counts[None] + self.elsewhere[1], mean)
+        sums, counts = self._between([0], [self.rows])
+        share, digits = self._agreement(row, sums + self.elsewhere[0], counts + self.elsewhere[1], mean)
         return bool(share[0] >= 0.5 and digits[0] >= (4 if mean else 1.5 if self.towers(row) else 7))
 
     def towers(self, row: int) -> bool:
         """Whether in half of its columns the row is three times as large as any other."""
-        beyond = np.abs(self.values[row]) > 3 * np.abs(self.values[self.plain]).max(axis=0, initial=0)
+        beyond = self._sizes[row] > 3 * self._sizes.max(axis=0, where=self.plain[:, None], initial=0)
         return bool(beyond.any() and 2 * beyond.sum() >= self.known[row].sum())
 
     def could_summarise(self, row: int) -> bool:
@@ -83,13 +83,13 @@ class Ledger:
 
     def largest(self) -> int:
         """The row that is largest in most columns."""
-        return int(np.bincount(np.abs(self.values * ~self.taken[:, None]).argmax(axis=0)).argmax())
+        return int(np.bincount((self._sizes * ~self.taken[:, None]).argmax(axis=0)).argmax())
 
     def tiling_subtotals(self) -> list[int]:
         """Rows that each sum up the run above them, or each the run below, all through the table."""
         left = np.flatnonzero(~self.taken)
         for rows in (left, left[::-1], left[1:], left[-2::-1]):  # a grand total may stand first
-            found, digits, done = [], 0.0, 0
+            found, digits, done = list[int](), 0.0, 0
             while tile := self._next_tile(rows[done:], shortest=1 if found else 2):
                 found.append(int(rows[done + tile[0]]))
                 digits, done = digits + tile[1], done + tile[0] + 1
@@ -117,14 +117,24 @@ class Ledger:
         ]
         return [(value, others) for value, others in pairs if len(others) > 1]
 
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return np.abs(self.values)
+
+    @cached_property
+    def _running(self) -> tuple[np.ndarray, np.ndarray]:
+        return _cumulated(self.values), _cumulated(self.known)
+
     def _between(self, starts: Sequence[int], stops: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        if self._running is None:
-            sums, counts = (np.zeros((self.rows + 1, self.values.shape[1]), kind, "F") for kind in (float, np.int32))
-            np.cumsum(self.values * self.plain[:, None], axis=0, out=sums[1:])
-            np.cumsum(self.known & self.plain[:, None], axis=0, out=counts[1:])
-            self._running = sums, counts
-        (sums, counts), first, last = self._running, np.array(starts, int), np.array(stops, int)
-        return sums[last] - sums[first], counts[last] - counts[first]
+        """Sums and counts of the plain rows in each range."""
+        breaks, first, last = self._breaks, np.array(starts, int), np.array(stops, int)
+        self._aside = self._aside or (_cumulated(self.values[breaks]), _cumulated(self.known[breaks]))
+        first_break, last_break = np.searchsorted(breaks, first), np.searchsorted(breaks, last)
+        sums, counts = (
+            every[last] - every[first] - (aside[last_break] - aside[first_break])
+            for every, aside in zip(self._running, self._aside, strict=True)
+        )
+        return sums, counts
 
     def _agreement(self, row: int, sums: np.ndarray, counts: np.ndarray, mean: bool) -> Agreement:
         value = self.values[row]
@@ -139,6 +149,12 @@ class Ledger:
         share = agrees.sum(axis=1) / np.maximum(telling.sum(axis=1), 1)
         digits = np.log10(scale * share[:, None] / np.maximum(2 * miss, np.minimum(step, self._step)))
         return Agreement(share, np.where(agrees, np.clip(np.nan_to_num(digits), 0, 8), 0).sum(axis=1))
+
+
+def _cumulated(values: np.ndarray) -> np.ndarray:
+    running = np.zeros((len(values) + 1, values.shape[1]), order="F")
+    np.cumsum(values, axis=0, out=running[1:])
+    return running
 
 
 def _last_digit(values: np.ndarray) -> np.ndarray:

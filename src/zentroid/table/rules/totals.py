@@ -72,12 +72,12 @@ def find_totals(
 
 def _hints_at_totals(numbers: pl.DataFrame, bare: np.ndarray) -> bool:
     """A quick look at a long table: one value is half its column's sum, or the bare rows hold a large share of it."""
-    values = pl.all()
+    numbers, values = numbers[:, :: -(numbers.width // 3) or -1], pl.all()
     sums, highs, lows = (numbers.select(figure).to_numpy()[0] for figure in (values.sum(), values.max(), values.min()))
     halves = np.fmin(np.abs(2 * highs - sums), np.abs(2 * lows - sums)) < 0.01 * np.abs(sums)
     if bare.any():
         halves |= np.abs(2 * numbers.filter(bare).sum().to_numpy()[0] - sums) < 0.35 * np.abs(sums)
-    return bool(2 * halves.sum() >= numbers.width or bare[-1])
+    return bool(halves.any() or bare[-1])
 
 
 def _word(label: str) -> str:
@@ -87,7 +87,7 @@ def _word(label: str) -> str:
 
 def _take_repeated_labels(ledger: Ledger, labelled: list[dict[int, str]]) -> dict[int, str]:
     """Returns the rows that are left to be judged one by one, each with its label if it alone has that."""
-    groups, rare = [], {}
+    groups, rare = [], dict[int, str]()
     for labels in labelled:
         words, by_word = {label: _word(label) for label in set(labels.values())}, defaultdict(list)
         for row, label in labels.items():

@@ -14,7 +14,8 @@ from zentroid.findings import Finding
 from zentroid.table.limits import MOST_ROW_BYTES, Budget
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.grid import Layout, Stretch, Survey, without_lines
-from zentroid.table.rules.header import Row, find_header
+from zentroid.table.rules.head import Row
+from zentroid.table.rules.header import find_header
 from zentroid.table.table import Part, Table
 from zentroid.table.text.chunks import Chunk, cut, overlong
 from zentroid.table.text.dialect import Dialect, announced_separator, find_separator

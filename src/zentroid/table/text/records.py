@@ -11,7 +11,7 @@ import polars as pl
 
 from zentroid.table.limits import MOST_ROW_BYTES
 from zentroid.table.rules.census import LINE
-from zentroid.table.rules.header import Row
+from zentroid.table.rules.head import Row
 from zentroid.table.rules.notes import CELLS, EXTRA
 from zentroid.table.text.chunks import Chunk, count, overlong
 from zentroid.table.text.encoding import undecodable

@@ -1,0 +1,89 @@
+"""What the spellings in one column tell about it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from zentroid.table.rules.census import CODE, MISSING, TEXT, Seen, Spellings
+from zentroid.table.rules.spelling import NATIVE, UNIT, Shape, shape_of
+
+INTEGER_DIGITS = 18  # that always fit 64 bits
+
+
+@dataclass(frozen=True)
+class Evidence:
+    numbers: list[tuple[Shape, Seen]]
+    texts: list[Seen]
+    missing: list[Seen]
+    codes: int  # texts such as C536379
+
+    @classmethod
+    def of(cls, spellings: Spellings) -> "Evidence":
+        numbers, texts, missing = [], [], []
+        for key, seen in sorted(spellings.items(), key=lambda item: item[1]):
+            if key.startswith(MISSING):
+                missing.append(seen)
+            elif key not in (TEXT, CODE) and (shape := shape_of(seen.cell)):
+                numbers.append((shape, seen))
+            else:
+                texts.append(seen)
+        # An unknown word is a unit only beside every number, and 2- among single digits is a school grade.
+        one_unit = len({shape.unit for shape, _ in numbers}) == 1
+        grades = all(shape.width == 1 for shape, _ in numbers)
+        kept = []
+        for shape, seen in numbers:
+            if (shape.unit and not one_unit and not UNIT.fullmatch(shape.unit)) or (shape.late_minus and grades):
+                texts.append(seen)
+            else:
+                kept.append((shape, seen))
+        return cls(kept, texts, missing, spellings[CODE].cells if CODE in spellings else 0)
+
+    @property
+    def is_numeric(self) -> bool:
+        numbers, texts = sum(seen.cells for _, seen in self.numbers), sum(seen.cells for seen in self.texts)
+        if not numbers:
+            return not texts
+        if any(all(shape.fractional.values()) or shape.unit for shape, _ in self.numbers):
+            return numbers * 3 >= texts
+        widths = {shape.width for shape, _ in self.numbers}
+        padded = sum(seen.cells for shape, seen in self.numbers if shape.padded)
+        is_code = (
+            (padded > 0 and (len(widths) == 1 or padded >= numbers / 20))
+            or (max(widths) > INTEGER_DIGITS and min(widths) > 12)
+            or self.codes >= max(5, numbers / 100, texts / 2)
+        )
+        return numbers >= texts and not is_code
+
+    @property
+    def own_mark(self) -> str | None:
+        """The mark under which most cells are numbers, if that makes a difference."""
+        readable = {mark: sum(seen.cells for shape, seen in self.numbers if mark in shape.fractional) for mark in ".,"}
+        if readable["."] != readable[","]:
+            return max(readable, key=readable.__getitem__)
+        return next((next(iter(shape.fractional)) for shape, _ in self.numbers if len(shape.fractional) == 1), None)
+
+    @cached_property
+    def says(self) -> str | None:
+        """The decimal mark that it vouches for in other columns."""
+        said = {shape.says for shape, _ in self.numbers} - {None}
+        return self.own_mark if len(said) > 1 else next(iter(said), None)
+
+    @cached_property
+    def ambiguous(self) -> list[Seen]:
+        """Cells such as 3.750."""
+        return [seen for shape, seen in self.numbers if len(set(shape.fractional.values())) == 2]
+
+    @property
+    def ambiguous_mark(self) -> str | None:
+        marks = (
+            mark for shape, seen in self.numbers if seen in self.ambiguous for mark in ".," if shape.fractional[mark]
+        )
+        return next(marks, None)
+
+    def groups_under(self, mark: str) -> bool:
+        """Whether the other mark sets off thousands in it."""
+        other = re.compile(f"[0-9](?![{mark}])[.,][0-9]")
+        return any(mark in shape.fractional and other.search(seen.cell) for shape, seen in self.numbers if shape.says)
+
+    def shows(self, mark: str) -> bool:
+        return any(mark in seen.cell and not seen.cell.startswith(NATIVE) for _, seen in self.numbers)
