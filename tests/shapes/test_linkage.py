@@ -49,7 +49,7 @@ def test_a_function_as_metric_and_optimal_ordering():
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_wards_rounds_merge_mutually_nearest_clusters(kind):
     """Ties allow several trees, so this replays the merges: none may have a cheaper alternative."""
-    X = awkward(kind, 2300 if kind == "growing steps" else 1100, 2)
+    X = awkward(kind, 1100, 2)
     n, Z = len(X), linkage(X, "ward")
     centres, sizes, alive = np.r_[X - X[0], np.zeros((n - 1, 2))], np.r_[np.ones(n), Z[:, 3]], np.arange(2 * n - 1) < n
     for node, (a, b, height, _) in enumerate(Z, n):
@@ -59,6 +59,12 @@ def test_wards_rounds_merge_mutually_nearest_clusters(kind):
         assert costs[b] == pytest.approx(height, rel=1e-4, abs=0) == costs[alive].min()
         centres[node] = centres[a] + sizes[b] / sizes[node] * (centres[b] - centres[a])
         alive[b], alive[node] = False, True
+
+
+def test_ward_along_a_smooth_curve():
+    angle = np.linspace(1, 20, 2000)
+    X = angle[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    assert_same_tree(linkage(X, "ward"), scipy.linkage(X, "ward"))
 
 
 @pytest.mark.parametrize("method", METHODS)

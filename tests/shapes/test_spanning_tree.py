@@ -48,3 +48,11 @@ def test_ties_fall_alike_on_any_number_of_threads(monkeypatch, min_samples):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         trees.append(np.array(spanning_tree(X, min_samples)))
     assert all(np.array_equal(trees[0], tree) for tree in trees)
+
+
+@pytest.mark.parametrize("gap", [1e3, 1e4, 1e5, 1e6])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_links_across_wide_gaps_are_exact(gap, metric):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(size=(1200, 2)) + gap * rng.normal(size=(30, 2)).repeat(40, axis=0)
+    np.testing.assert_allclose(spanning_tree(X, 1, metric).lengths, linkage(X, metric=metric)[:, 2], rtol=1e-13)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from zentroid.algorithms.kd_tree import build_index
 from zentroid.algorithms.spanning_tree import Edges
-from zentroid.kernels.simd import LANES, padded
+from zentroid.kernels.spatial.centres import Centres
 from zentroid.kernels.spatial.chain import AVERAGE, COMPLETE, WARD, WEIGHTED, Chain, follow_chain
+from zentroid.kernels.spatial.norms import EUCLIDEAN
 
 RULES = {"ward": WARD, "complete": COMPLETE, "average": AVERAGE, "weighted": WEIGHTED}
 
@@ -18,15 +20,16 @@ def chain_on_table(table: np.ndarray, method: str, sizes: np.ndarray | None = No
 
 def chain_on_centres(centres: np.ndarray, sizes: np.ndarray) -> Edges:
     """The same for Ward's method, in linear memory."""
-    return _follow(np.full((1, padded(len(sizes), LANES)), np.inf), centres.T.copy(), WARD, sizes.copy())
+    index = build_index(centres, EUCLIDEAN, exact=True)
+    moving = Centres(index.tree.rows.copy(), index.tree.boxes, np.empty(64, np.intp))
+    return _follow(None, moving, WARD, sizes[index.order]).between(index.order)
 
 
-def _follow(table: np.ndarray, centres: np.ndarray | None, rule: int, sizes: np.ndarray) -> Edges:
+def _follow(table: np.ndarray | None, centres: Centres | None, rule: int, sizes: np.ndarray) -> Edges:
     n, made = len(sizes), 0
     pairs, details = np.empty((n - 1, 2), np.intp), np.empty((n - 1, 3))
-    chain = Chain(np.zeros(n + 1, np.intp), np.zeros(n, bool), sizes, np.zeros(n, np.intp), pairs, details)
+    chain = Chain(np.zeros(n + 2, np.intp), np.zeros(n, bool), sizes, np.zeros(n, np.intp), pairs, details)
+    steps = max(64, _CALL_WORK // (centres.rows.size if centres else n))
     while made < n - 1:
-        made = follow_chain(
-            table, centres, rule, chain, made, _CALL_WORK // (n if centres is None else centres.size) + 1
-        )
+        made = follow_chain(table, centres, rule, chain, made, steps)
     return Edges(pairs[:, 0], pairs[:, 1], details[:, 2])

@@ -99,20 +99,23 @@ class Index:
         return nodes
 
 
-def build_index(rows: np.ndarray, norm: Norm, like: Index | None = None) -> Index:
-    """A tree over finite rows. Queries for another tree are built `like` it, so that both round alike."""
+def build_index(rows: np.ndarray, norm: Norm, like: Index | None = None, exact: bool = False) -> Index:
+    """A tree over finite rows. Queries for another tree are built `like` it, so that both round alike.
+
+    Its tiles and boxes are in single precision, unless that is too coarse or they are asked to be `exact`.
+    """
     if not like:
         require_time_for_pairs(len(rows), rows.shape[1], through_tree=True)
     order, splits = _arrange(readonly(rows, np.float64))
     rows = readonly(rows.take(order, axis=0), np.float64)
     if like:
         return Index(_tile(rows, splits, norm, like.origin, like.tree.tiles.dtype), order, like.origin)
-    sample = np.sort(rows[:: len(rows) // 32 + 1], axis=0)
-    median = sample[len(sample) // 2]
-    tree = _tile(rows, splits, norm, median, np.dtype(np.float32))
-    if _rounds_finely(tree):
-        return Index(tree, order, median)
-    zero = np.zeros_like(median)
+    if not exact:
+        sample = np.sort(rows[:: len(rows) // 32 + 1], axis=0)
+        median = sample[len(sample) // 2]
+        if _rounds_finely(tree := _tile(rows, splits, norm, median, np.dtype(np.float32))):
+            return Index(tree, order, median)
+    zero = np.zeros(rows.shape[1])
     return Index(_tile(rows, splits, norm, zero, np.dtype(np.float64)), order, zero)
 
 

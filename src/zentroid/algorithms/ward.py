@@ -18,7 +18,7 @@ from zentroid.kernels.spatial.links import UNKNOWN, Prices
 from zentroid.kernels.spatial.norms import EUCLIDEAN
 
 _FEWEST_FOR_A_ROUND = 400  # clusters
-_LEAST_PROGRESS = 200  # merges x (columns + 8) that make a round cheaper than the chain
+_LEAST_PROGRESS = 1 / 400  # the share of clusters that has to merge for a round to be cheaper than the chain
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def ward_edges(X: np.ndarray) -> Edges:
     while len(clusters.sizes) > _FEWEST_FOR_A_ROUND:
         clusters, merged = _merge_mutual_pairs(clusters)
         parts.append(merged)
-        if len(merged.lengths) * (X.shape[1] + 8) < _LEAST_PROGRESS:  # as along a curve whose steps keep growing
+        if len(merged.lengths) < _LEAST_PROGRESS * len(clusters.sizes):  # as along a curve whose steps keep growing
             break
     parts.append(_finish_by_chain(clusters.centres, clusters.sizes).between(clusters.names))
     return Edges.concatenate(parts)
@@ -56,7 +56,7 @@ def _merge_mutual_pairs(clusters: _Clusters) -> tuple[_Clusters, Edges]:
     order, n, everyone = index.order, len(index.order), np.arange(len(index.order))
     centres, sizes, names = index.tree.rows, clusters.sizes[order], clusters.names[order]
     partners = np.append(index.by_row(everyone), UNKNOWN)[clusters.partners[order]]
-    prices = Prices(1 / sizes, np.zeros(n), everyone)
+    prices = Prices(1 / sizes, np.zeros(n), names)  # names outlast a round, and so do the partners chosen by them
     targets = index.targets(rarity=prices.rarity)
     index.link(partners == UNKNOWN, targets, prices, np.full(n, np.inf), partners, np.zeros(n))
 
@@ -75,7 +75,7 @@ def _merge_mutual_pairs(clusters: _Clusters) -> tuple[_Clusters, Edges]:
 
 
 def _finish_by_chain(centres: np.ndarray, sizes: np.ndarray) -> Edges:
-    if len(sizes) > 2 * SMALL_ROWS:
+    if len(sizes) > SMALL_ROWS:
         return chain_on_centres(centres, sizes)
     table = distance_table(Points(centres, EUCLIDEAN, "euclidean"))
     table[:, : len(sizes)] *= np.sqrt(2 / np.add.outer(1 / sizes, 1 / sizes))

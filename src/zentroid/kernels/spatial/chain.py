@@ -1,10 +1,12 @@
 """The nearest-neighbour chain, in SciPy's order and with its arithmetic, so that ties fall as there."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zentroid.kernels.jit import kernel, step
+from zentroid.kernels.spatial.centres import Centres, move_centre, nearest_centre
 from zentroid.kernels.spatial.table import first_lowest
 
 WARD, COMPLETE, AVERAGE, WEIGHTED = range(4)
@@ -13,7 +15,7 @@ WARD, COMPLETE, AVERAGE, WEIGHTED = range(4)
 class Chain(NamedTuple):
     """The higher of two merged clusters stands for both; the lower gets size 0."""
 
-    links: np.ndarray  # the chain's length, then its clusters
+    links: np.ndarray  # the chain's length, its clusters, and at the very end where the next chain starts
     linked: np.ndarray  # per cluster, whether it is among them
     sizes: np.ndarray
     seen: np.ndarray  # per cluster, the merges that its row of the table reflects
@@ -22,48 +24,45 @@ class Chain(NamedTuple):
 
 
 @kernel(allocates=False)
-def follow_chain(
-    table: np.ndarray, centres: np.ndarray | None, method: int, chain: Chain, made: int, steps: int
-) -> int:
-    """Take some steps, and count the merges so far.
+def follow_chain(table: Any, centres: Centres | None, method: int, chain: Chain, made: int, steps: int) -> int:
+    """Take some steps on a table of distances or else on Ward's centres, and count the merges so far.
 
-    Given the transposed centres of Ward's method, the table is a single row that is filled anew for each step.
+    Each has its own test for None, since Numba drops only a branch whose argument is missing.
     """
     links, linked, sizes, _, pairs, details = chain
-    length, first = links[0], 0
+    length, first = links[0], links[-1]
     while steps and made < len(pairs):
         steps -= 1
         if not length:
             while not sizes[first]:
-                first += 1
+                first = first + 1 if first + 1 < len(sizes) else 0
             length, links[1], linked[first] = 1, first, True
         tip = links[length]
-        if centres is None:
-            row = tip
+        previous = links[length - 1] if length > 1 else tip
+        if table is not None:
             _catch_up(table, tip, method, chain, made)
-        else:
-            row = 0
-            _measure_from(table, tip, centres, sizes)
-        best, previous = first_lowest(table, row), links[length - 1]
-        # Only rounding could lead back to an earlier link.
-        if length == 1 or (table[row, best] < table[row, previous] and not linked[best]):
+            best = first_lowest(table, tip)
+            least, between = table[tip, best], table[tip, previous]
+        if centres is not None:
+            best, least, between = nearest_centre(centres, sizes, tip, previous)
+        if least < between and not linked[best]:  # only rounding could lead back to an earlier link
             length += 1
             links[length], linked[best] = best, True
             continue
         low, high = (tip, previous) if tip < previous else (previous, tip)
-        x, y, between = sizes[low], sizes[high], table[row, previous]
-        if centres is None:
+        x, y = sizes[low], sizes[high]
+        if table is not None:
             _catch_up(table, previous, method, chain, made)
             _merge_rows(table[low], table[high], method, x, y, between, sizes)
             chain.seen[high] = made + 1
-        else:
-            between = np.sqrt(between)
-            for column in range(len(centres)):
-                centres[column, high] += x / (x + y) * (centres[column, low] - centres[column, high])
+        if centres is not None:
+            move_centre(centres, high, low, x / (x + y))
         pairs[made, 0], pairs[made, 1], details[made, 0], details[made, 1], details[made, 2] = low, high, x, y, between
         sizes[low], sizes[high], linked[high] = 0.0, x + y, False
         length, made = length - 2, made + 1
-    links[0] = length
+        if centres is not None and length <= 1:  # move on: one cluster far ahead of the others is dear to search from
+            linked[links[1]], length, first = False, 0, (first + 1) % len(sizes)
+    links[0], links[-1] = length, first
     return made
 
 
@@ -93,22 +92,7 @@ def _to_merged(method: int, to_x: float, to_y: float, x: float, y: float, betwee
     if method == WARD:
         share = 1 / (x + y + size)
         sides = (size + x) * share * to_x * to_x + (size + y) * share * to_y * to_y
-        return np.sqrt(sides - size * share * between * between)
+        return math.sqrt(sides - size * share * between * between)
     if method == COMPLETE:
         return to_x if to_x > to_y else to_y
     return (x * to_x + y * to_y) / (x + y) if method == AVERAGE else 0.5 * (to_x + to_y)
-
-
-@step
-def _measure_from(table: np.ndarray, tip: int, centres: np.ndarray, sizes: np.ndarray) -> None:
-    """Ward's squared distances."""
-    size = sizes[tip]
-    for other in range(len(sizes)):
-        table[0, other] = 0.0 if sizes[other] else np.inf
-    for column in range(len(centres)):
-        value = centres[column, tip]
-        for other in range(len(sizes)):
-            table[0, other] += (centres[column, other] - value) ** 2
-    for other in range(len(sizes)):
-        table[0, other] *= 2 * size * sizes[other] / (size + sizes[other]) if sizes[other] else 1.0
-    table[0, tip] = np.inf

@@ -1,10 +1,11 @@
 """The cheapest link out of a group: a round of Borůvka's or of Ward's method, and a border row's way to a core row."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from zentroid.kernels.jit import kernel
+from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.simd import bits, load, lowest_bit
 from zentroid.kernels.spatial.norms import distance
 from zentroid.kernels.spatial.tree import LEAF, Tree
@@ -48,6 +49,7 @@ def search_links(
     rarity, cores, tags = prices
     stack, limits, groups, hits = walk
     rows, slack, parents = tree.rows, tree.slack, targets.parents
+    finest = (2.0**13 if limits.itemsize == 4 else 2.0**42) / (rows.shape[1] + 8)  # left by the rounding of a sum
     for home in range(leaves[0], leaves[1]):
         active = pending = lanes[home]
         while pending:
@@ -59,7 +61,7 @@ def search_links(
                 active ^= 1 << lane
             else:
                 floors[row] = best
-                limits[0, lane], limits[1, lane] = best * MARGIN * rarity[row] + slack[row], best * MARGIN
+                _limit(limits, lane, best, rarity[row], slack[row], finest)
         stack[0] = stack[1] = 1
         while True:
             start, pending = advance(tree, targets, tree, home, active, len(rows), walk)
@@ -83,9 +85,18 @@ def search_links(
                     if cost < best or (cost == best and (end < 0 or tags[at] ^ tags[row] < tags[end] ^ tags[row])):
                         best, end = cost, other
                 floors[row], ends[row] = best, end
-                limits[0, lane], limits[1, lane] = best * MARGIN * rarity[row] + slack[row], best * MARGIN
+                _limit(limits, lane, best, rarity[row], slack[row], finest)
                 if best < cheapest[own]:
                     cheapest[own] = best
+
+
+@step
+def _limit(limits: np.ndarray, lane: int, cost: float, rarity: float, slack: float, finest: float) -> None:
+    """Margin can be traded for slack. Across a wide gap that pays: the usual margin would take in whole groups."""
+    trade = math.sqrt(cost * (MARGIN - 1) / slack)
+    trade = finest if trade > finest else trade if trade > 1 else 1.0
+    reach = cost * (1 + (MARGIN - 1) / trade)
+    limits[0, lane], limits[1, lane] = reach * rarity + slack * trade, reach
 
 
 @kernel(allocates=False)

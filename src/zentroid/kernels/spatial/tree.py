@@ -76,7 +76,7 @@ def _select(keys: np.ndarray, items: np.ndarray, start: int, stop: int, nth: int
 @kernel(allocates=False)
 def fill_nodes(rows: np.ndarray, origin: np.ndarray, tiles: np.ndarray, boxes: np.ndarray) -> None:
     """Copy rows into tiles and widen the boxes, which start empty, round them. The last row pads its leaf."""
-    columns, first_leaf, last = rows.shape[1], len(boxes) // 2, len(rows) - 1
+    columns, last = rows.shape[1], len(rows) - 1
     for leaf in range(len(tiles)):
         for column in range(columns):
             low, high, position = np.inf, -np.inf, leaf * LEAF
@@ -84,9 +84,15 @@ def fill_nodes(rows: np.ndarray, origin: np.ndarray, tiles: np.ndarray, boxes: n
                 value = rows[np.uintp(position if position < last else last), column] - origin[column]
                 tiles[leaf, column, position & LEAF - 1] = value
                 low, high, position = value if value < low else low, value if value > high else high, position + 1
-            node = first_leaf + leaf
-            while node and (low < boxes[node, 0, column] or high > boxes[node, 1, column]):
-                low = boxes[node, 0, column] if boxes[node, 0, column] < low else low
-                high = boxes[node, 1, column] if boxes[node, 1, column] > high else high
-                boxes[node, 0, column], boxes[node, 1, column] = low, high
-                node //= 2
+            widen(boxes, leaf, column, low, high)
+
+
+@step
+def widen(boxes: np.ndarray, leaf: int, column: int, low: float, high: float) -> None:
+    """Make a leaf's box, and those above it, cover a range of one column."""
+    node = len(boxes) // 2 + leaf
+    while node and (low < boxes[node, 0, column] or high > boxes[node, 1, column]):
+        low = boxes[node, 0, column] if boxes[node, 0, column] < low else low
+        high = boxes[node, 1, column] if boxes[node, 1, column] > high else high
+        boxes[node, 0, column], boxes[node, 1, column] = low, high
+        node //= 2
