@@ -145,6 +145,16 @@ def test_fewer_distinct_rows_than_groups(distinct, n, options):
     np.testing.assert_allclose(model.cluster_centers_[model.labels_], rows, atol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore:Number of distinct")
+@pytest.mark.parametrize("seed", range(20))
+def test_spare_centres_come_to_rest_under_weights_of_any_size(seed):
+    rng = np.random.default_rng(seed)
+    rows, weights = rng.integers(0, 4, (200, 1)) * 0.1, 10 ** rng.uniform(-seed, seed, 200)
+    model = KMeans(8, init=rows[:8], algorithm="lloyd", tol=0).fit(rows, sample_weight=weights)
+    assert model.converged_
+    np.testing.assert_allclose(model.cluster_centers_[model.labels_], rows, atol=1e-9)
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_one_group_and_one_group_per_row(algorithm):
     np.testing.assert_allclose(KMeans(1, algorithm=algorithm).fit(X).cluster_centers_, [X.mean(axis=0)])

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
-from typing import Any, Generic
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -58,7 +58,7 @@ def local_cluster(workers: int) -> Any:
     )
 
 
-class DaskBlocks(Generic[Block]):
+class DaskBlocks(Blocks[Block]):
     """Blocks that are made anew for each pass: picklable values or `dask.delayed` objects.
 
     Without a client, Dask's own local scheduler does the work, and derived blocks are kept in this process.
@@ -105,7 +105,7 @@ class DaskBlocks(Generic[Block]):
         return [job(function, *arguments, dask_key_name=key) for key, *arguments in calls]
 
 
-class _Resident(Generic[Block]):
+class _Resident(Blocks[Block]):
     """Blocks that stay on the workers. They are the results of tasks, so those of a lost worker are built again."""
 
     def __init__(self, client: Any, name: str, futures: list[Any], parent: object) -> None:

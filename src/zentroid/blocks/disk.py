@@ -8,14 +8,14 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from zentroid.blocks.source import Block, MemoryBlocks, Outcome
+from zentroid.blocks.source import Block, Blocks, MemoryBlocks, Outcome
 
 
-class DiskBlocks(Generic[Block]):
+class DiskBlocks(Blocks[Block]):
     """Each block is made by its loader whenever it is needed. Derived blocks are files in the scratch folder."""
 
     def __init__(self, loaders: Iterable[Callable[[], Block]], scratch: Path) -> None:
@@ -30,7 +30,7 @@ class DiskBlocks(Generic[Block]):
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         yield from MemoryBlocks(self._loaders).stream(lambda load: function(load()))
 
-    def derive(self, function: Callable[[Block], Outcome]) -> "DiskBlocks[Outcome]":
+    def derive(self, function: Callable[[Block], Outcome]) -> Blocks[Outcome]:
         folder = _Folder(self._scratch)
 
         def spill(load: Callable[[], Block], number: int) -> _Spilled:

@@ -1,7 +1,7 @@
 """What every home of blocks offers, and the simplest home: memory."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from zentroid.blocks.threads import map_threads, thread_count
 
@@ -28,7 +28,7 @@ class Blocks(Protocol[Block]):
         """The outcomes as new blocks, computed once and kept for as long as the result is referred to."""
 
 
-class MemoryBlocks(Generic[Block]):
+class MemoryBlocks(Blocks[Block]):
     def __init__(self, items: Iterable[Block]) -> None:
         self._items = list(items)
 
@@ -43,5 +43,5 @@ class MemoryBlocks(Generic[Block]):
         for first in range(0, len(self), threads):
             yield from map_threads(function, self._items[first : first + threads])
 
-    def derive(self, function: Callable[[Block], Outcome]) -> "MemoryBlocks[Outcome]":
+    def derive(self, function: Callable[[Block], Outcome]) -> Blocks[Outcome]:
         return MemoryBlocks(self.map(function))

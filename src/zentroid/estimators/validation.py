@@ -1,6 +1,6 @@
 """The checks of input that all estimators share."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import issparse
@@ -11,7 +11,7 @@ _FLOATS = [np.float64, np.float32]
 
 
 def dense_rows(
-    estimator: Any, X: Any, reset: bool = True, *, finite: bool = True, order: str | None = "C"
+    estimator: Any, X: Any, reset: bool = True, *, finite: bool = True, order: Literal["C"] | None = "C"
 ) -> np.ndarray:
     """scikit-learn's `validate_data` for float32 or float64 rows. Without an estimator, no names are kept or compared.
 
@@ -20,7 +20,7 @@ def dense_rows(
     if issparse(X):
         raise TypeError("Sparse data is not supported: zentroid clusters dense tables. Convert it with X.toarray().")
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS:
-        rows = np.asarray(X, order=order)  # type: ignore[call-overload]
+        rows = np.asarray(X, order=order)
     else:
         rows = check_array(X, dtype=_FLOATS, order=order, ensure_all_finite=False, estimator=estimator, input_name="X")
     if finite and not np.isfinite(np.einsum("nd->", rows)):

@@ -19,6 +19,8 @@ from numpy.typing import ArrayLike, DTypeLike
 REORDER = frozenset({"reassoc", "contract", "nsz"})
 STRICT: frozenset[str] = frozenset()
 
+_njit: Any = numba.njit  # its annotations omit some options
+
 
 def kernel(
     fastmath: frozenset[str] = STRICT, inline: bool = False, allocates: bool = True
@@ -29,7 +31,7 @@ def kernel(
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = numba.njit(
+        compiled = _njit(
             function,
             nogil=True,
             fastmath=set(fastmath) or False,
@@ -51,7 +53,7 @@ def step(function: Callable[..., Any]) -> Any:
     It is compiled anew for each constant and each width of integer that it is given, so callers pass `np.intp`.
     """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
-    return numba.njit(function, fastmath=False, error_model="numpy", **options)
+    return _njit(function, fastmath=False, error_model="numpy", **options)
 
 
 def readonly(array: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
@@ -96,7 +98,7 @@ class _CacheAcrossFiles(FunctionCache):
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         sources = _digest(self._py_func.__module__)
-        return (*super()._index_key(sig, codegen), sources, numba.config.BOUNDSCHECK)
+        return (*super()._index_key(sig, codegen), sources, numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
 
 
 @cache

@@ -167,7 +167,7 @@ def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Run
     n, queue = X.shape[0], scratch.queue
     error = _prepare(runners.centers, scratch.origin, scratch.terms)
     for first in range(0, n, BATCH):
-        count = np.intp(0)
+        count: Any = np.intp(0)
         for row in range(first, min(first + BATCH, n), LANES):
             label, limit = load(labels, row, LANES), load(expiry, row, LANES)
             travel = look_up(runners.travel, label)
@@ -223,7 +223,7 @@ def recenter(totals: np.ndarray, course: Course, max_iter: int, tol: float) -> i
         for writing in range(2):
             for group in range(start * k, (start + 1) * k):
                 weight = item(totals, (group + 1) * width - 2)
-                for column in range(d if item(totals, (group + 1) * width - 1) > 0 else 0):
+                for column in range(0 if item(totals, (group + 1) * width - 1) == 0 or weight <= 0 else d):
                     at, mean = group * d + column, item(totals, group * width + column) / weight
                     center = mean - item(drift, at) + momentum * (mean - item(means, at))
                     center = np.float64(np.float32(center)) if rounded else center
@@ -290,7 +290,7 @@ def _queue_due(
     labels: np.ndarray, expiry: np.ndarray, travel: np.ndarray, first: int, last: int, queue: np.ndarray
 ) -> int:
     """List the rows whose label may have changed, and pad the list with row 0."""
-    count = np.intp(0)
+    count: Any = np.intp(0)
     for row in range(first, last, LANES):
         label = load(labels, row, LANES)
         count = _enqueue(queue, count, row - first, label, load(expiry, row, LANES) <= look_up(travel, label))
@@ -411,6 +411,10 @@ def _transfer(X: np.ndarray, row: int, weight: float, totals: np.ndarray, old: i
     _count(totals, (new + 1) * width - 2, weight, np.float64(weight > 0))
     if old < k:
         _count(totals, (old + 1) * width - 2, -weight, -np.float64(weight > 0))
+        if item(totals, (old + 1) * width - 1) == 0:  # what is left is rounding error
+            for column in range(0, d, SPAN):
+                store(totals, old * width + column, repeat(0, np.float64, SPAN))
+            put(totals, (old + 1) * width - 2, 0)
 
 
 @step

@@ -30,7 +30,7 @@ from zentroid.kernels.simd import (
 from zentroid.kernels.tiles import Table, aligned_zeros, look_up, squares_to
 
 BOUNDLESS = 1e30  # the size of a group that no row can shift
-PATIENCE = 6.0  # a swap is given up once this many passes like the last would not make it pay
+PATIENCE = 3.0  # a swap is given up once this many passes like the last would not make it pay
 INERTIA, PASSES = range(2)
 TRIAL, WORK, BEST, UNDER_WAY = range(4)
 
@@ -55,7 +55,14 @@ class State(NamedTuple):
     def blank(cls, table: Table, k: int) -> "State":
         n, width, real = len(table.weights), table.rows.shape[1], table.rows.dtype
         whole, double = np.dtype(np.int32), np.dtype(np.float64)
-        parts = [(n, whole), (n, real), (n, real), ((k, width), double), (k, double), ((k, width), real)]
+        parts: list[tuple[Any, np.dtype]] = [
+            (n, whole),
+            (n, real),
+            (n, real),
+            ((k, width), double),
+            (k, double),
+            ((k, width), real),
+        ]
         parts += [(padded(k + 1, LANES), real), (k, double), (k, whole), (2 * k + LANES, whole), (2, double)]
         lengths = [
             padded((shape if isinstance(shape, int) else k * width) * dtype.itemsize, 4 * LANES)
@@ -185,6 +192,7 @@ def _pass(table: Table, state: State, placing: bool, clock: np.ndarray) -> bool:
     labels, own, rival, ages, lists = state.labels, state.own, state.rival, state.ages, state.lists
     k = ages.size
     changed = compared = moves = 0
+    group: Any
     for group in range(k):
         put(ages, group, item(ages, group) >> 1)
         put(lists, k + changed, group)

@@ -1,5 +1,7 @@
 """Greedy k-means++ (Arthur and Vassilvitskii 2007) on a table that fits the cache."""
 
+from typing import Any
+
 import numpy as np
 
 from zentroid.kernels.jit import kernel, step
@@ -27,7 +29,7 @@ def seed(table: Table, draws: np.ndarray, first: int, last: int, closest: np.nda
 
 
 @step
-def best_candidate(table: Table, closest: np.ndarray, draws: np.ndarray, at: int, count: int) -> int:
+def best_candidate(table: Table, closest: np.ndarray, draws: np.ndarray, at: int, count: Any) -> Any:
     """Of `count` rows drawn by weight times `closest`, the one that would help most as a further centre."""
     rows, tiles, weights = table
     mass = repeat(0, rows.dtype, LANES)

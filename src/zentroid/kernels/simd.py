@@ -14,7 +14,7 @@ from llvmlite import binding, ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FEATURES = numba.config.CPU_FEATURES
+_FEATURES = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
 WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES)
 
 LANES = 32 if WIDE else 16  # rows handled at once: two registers of float32

@@ -25,7 +25,7 @@ def cut(X: np.ndarray, k: int, least_work: int) -> list[slice]:
     """Blocks worth a thread's while. They depend on the shapes alone, and so do the sums made from them."""
     n, d = X.shape
     work_per_row = (d + 4) * (k + 16)
-    rows = max(min(2**26 // work_per_row, 2**17), 4096)
+    rows = max(min(2**26 // work_per_row, 2**17), 4096, 12 * k)  # each block keeps its own copies of the centres
     count = padded(-(-n // rows), 2) if n * work_per_row > least_work else 1
     return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
 

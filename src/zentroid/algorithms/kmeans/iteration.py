@@ -139,7 +139,7 @@ class _Iteration:
         strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
         for group, (square, values, weight, label) in zip(empty, strays, strict=False):
             # The mean of identical rows can miss them by a rounding error, which no refill cures.
-            if np.sqrt(square) < 1e-9 * np.abs(values).max():
+            if np.sqrt(square) < 1e-9 * np.abs(self.centers[start]).max():
                 if (start, values.tobytes()) in self.refilled:
                     continue
                 self.refilled.add((start, values.tobytes()))

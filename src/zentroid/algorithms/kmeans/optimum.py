@@ -85,7 +85,9 @@ def propose(
     sample, ends = _sharply(explore, representatives(blocks, k, rng), k)
     centers, sizes = sample.outward(ends.best.means), ends.best.sizes
     if count > sample_size(count, centers.shape[1], k) and (rivals := _rivals(ends)):
-        centers, sizes = _best_on_all_rows(blocks, np.array([centers, *sample.outward(ends.centers[rivals])]))
+        finalists = np.array([centers, *sample.outward(ends.centers[rivals])])
+        del sample
+        centers, sizes = _best_on_all_rows(blocks, finalists)
     shares = np.resize(ends.inertias, starts or 0) / (ends.best.inertia if ends.best.inertia > 0 else np.inf)
     return Proposal(centers[np.lexsort((*centers.T[::-1], -sizes))], ends.best.passes, shares)
 
@@ -129,12 +131,12 @@ def _rivals(ends: Ends) -> list[int]:
 
 def _best_on_all_rows(blocks: Blocks[Rows], finalists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The centres and sizes of the finalist with the least inertia after one step of Lloyd's."""
-    totals = np.sum(blocks.map(partial(_totals_of_each, finalists)), axis=0)
+    totals = np.concatenate([sum(blocks.map(partial(_totals, centers))) for centers in finalists[:, None]])
     offsets, sizes = totals[..., : finalists.shape[2]], totals[..., -2]
     steps = offsets / np.where(sizes > 0, sizes, 1)[..., None]
     best = np.argmin(totals[..., -1].sum(axis=1) - np.einsum("skd,skd->s", offsets, steps))
     return finalists[best] + steps[best], sizes[best]
 
 
-def _totals_of_each(finalists: np.ndarray, rows: Rows) -> np.ndarray:
-    return np.concatenate([Block.of(rows, centers.shape).measure(centers) for centers in finalists[:, None]])
+def _totals(centers: np.ndarray, rows: Rows) -> np.ndarray:
+    return Block.of(rows, centers.shape).measure(centers)
