@@ -24,6 +24,10 @@ def structureless(rng: Generator, n: int, d: int) -> dict[str, np.ndarray]:
         "heavy-tailed": rng.standard_t(3, size=(n, d)),
         "Likert": np.digitize(related, [-1.5, -0.7, 0.1, 1.0]) + 1.0,
         "counts": rng.poisson(rng.uniform(1, 5, d), size=(n, d)).astype(float),
+        "many zeros": np.exp(related) * (related + rng.normal(size=(n, d)) > -0.7),
+        "heaped": np.where(rng.random((n, d)) < 0.4, 5 * np.round(10 + 2 * related), np.round(50 + 10 * related)),
+        "copied rows": related[rng.integers(max(n // 2, 2), size=n)],
+        "skewed factors": np.exp(0.8 * rng.exponential(size=(n, 2)) ** 0.7 @ rng.normal(size=(2, d)) + 0.2 * normal),
         "one curve": np.cos(along[:, None] + rng.uniform(0, 6, d) + np.arange(d)) + 0.05 * normal,
     }
 
@@ -184,6 +188,20 @@ def touching_discs(rng: Generator) -> Labelled:
         rows = rng.uniform(-1, 1, (int(density * radius**2), 2))
         parts.append(rows[np.linalg.norm(rows, power, axis=1) < 1] * radius + [middle, 0])
     return _joined(*parts)
+
+
+@family
+def ball_in_a_cup(rng: Generator) -> Labelled:
+    """A disc that rests on a thick arc."""
+    rows = rng.uniform(-2.6, 2.6, (rng.integers(600, 2500), 2))
+    radius, drop = np.hypot(*rows.T), rng.uniform(0.15, 0.35)
+    ball, cup = np.hypot(rows[:, 0], rows[:, 1] + drop) < 1, (radius > 1.35) & (radius < 2.4) & (rows[:, 1] < -0.2)
+    return _joined(rows[ball], rows[cup])
+
+
+@family
+def many_groups_in_many_columns(rng: Generator) -> Labelled:
+    return blobs(rng, 3000, rng.choice([8, 30, 100]), rng.integers(15, 45), rng.uniform(7, 12))
 
 
 @family

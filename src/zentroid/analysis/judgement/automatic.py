@@ -29,7 +29,12 @@ def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
     k, reason = _number(sweep, natural, request)
     fitted = survey.clouded(sweep.steps[k].labels)
     at_natural_k = survey.clouded(sweep.steps[natural.k].labels)
-    if k == 1 or natural.k == 1 or _suits(at_natural_k, natural) or (k != natural.k and _nested(fitted, natural)):
+    if (
+        k == 1
+        or natural.method == "kmeans"
+        or _suits(at_natural_k, natural)
+        or (k != natural.k and _nested(fitted, natural))
+    ):
         return _kmeans(survey, sweep, request, k, reason)
 
     overruled = request.method == "auto"

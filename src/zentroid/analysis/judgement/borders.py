@@ -1,6 +1,6 @@
 """The borders between neighbouring bells, and which of them run through a valley."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from zentroid.analysis.judgement.valley import valley
 
 CLEAR = 1.9  # the score that a valley needs if no other border was tried in vain
 _CLEAR_IF_ALIKE = 1.0  # the same between bells of one shape, which are seldom mere tiles of something larger
-_PER_DOUBLING = 0.62  # of the borders tried in vain
+_PER_DOUBLING = 0.68  # of the borders tried in vain
 _OVERLAPPING = -0.2  # below this score one bell is the other's tail, and no valley could have come up by chance
+_SHALLOW = 0.85
 _THIN = 1.2  # log density
 _ALONG = (1 / (1 + np.exp(np.linspace(-5, 5, 15))))[:, None, None, None]
 
@@ -23,7 +24,7 @@ class Borders:
     bells: int
     ends: np.ndarray
     scores: np.ndarray
-    hurdles: np.ndarray
+    cut: np.ndarray  # those that part groups
 
     @classmethod
     def between(cls, Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray) -> "Borders":
@@ -37,12 +38,22 @@ class Borders:
         hurdles = CLEAR + _PER_DOUBLING * np.log2(1 + shallower / np.arange(len(scores), 0, -1))
         if bells.are_alike:
             hurdles[shallower == 0] = _CLEAR_IF_ALIKE
-        return cls(len(islands), ends, scores, hurdles)
+        return cls(len(islands), ends, scores, np.maximum.accumulate(scores > hurdles))
 
     @property
-    def cut(self) -> np.ndarray:
-        """The first border that clears its hurdle, and all deeper ones."""
-        return np.maximum.accumulate(self.scores > self.hurdles)
+    def evidence(self) -> float:
+        """The deepest valley's score. Where every border is a valley, the others add what they have to spare."""
+        scores = np.sort(self.scores[self.cut])
+        spare = (scores[:-1] - CLEAR).clip(0, 1).sum() if self.cut.all() else 0
+        return float(scores.max(initial=0) + spare)
+
+    def without(self, border: int) -> "Borders":
+        return replace(self, cut=self.cut & (np.arange(len(self.cut)) != border))
+
+    def capped(self, borders: np.ndarray, limits: np.ndarray) -> "Borders":
+        scores = self.scores.copy()
+        scores[borders] = np.minimum(scores[borders], limits)
+        return replace(self, scores=scores)
 
     def sets(self, cut: np.ndarray) -> np.ndarray:
         """Per bell, its set once the borders are cut."""
@@ -59,7 +70,7 @@ def _scored(Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray
             # A thin bell, such as background noise, touches everything and must not join two dense ones.
             a, b = tops if heights[tops].min() - heights[ends].min() > _THIN + Z.shape[1] / 4 else ends
             freedom = min(bells.counts[a] + bells.counts[b] + 2 * bells.likeness, len(Z))
-            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom)
+            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, _SHALLOW)
             found.append((score, *ends))
             summits[np.isin(summits, tops)] = tops[heights[tops].argmax()]
     return found

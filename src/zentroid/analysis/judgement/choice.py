@@ -11,6 +11,7 @@ from zentroid.analysis.judgement.sweep import ALWAYS, Sweep
 from zentroid.metrics.agreement import cross_table
 
 _HANDFUL = 8
+_FIRST_CUT = 0.6  # halving any long cloud scores well on both criteria, so 2 has to win clearly
 _TINY = 0.03  # of the rows
 
 
@@ -55,7 +56,8 @@ def _elbows(rows: Sequence[SweepRow]) -> dict[int, float]:
 
 def _merits(rows: Sequence[SweepRow]) -> dict[int, float]:
     elbows = _elbows(rows)
-    return {row.k: round(max(row.silhouette or 0, 0) ** 2 * elbows[row.k], 5) for row in rows if row.k in elbows}
+    merits = {row.k: max(row.silhouette or 0, 0) ** 2 * elbows[row.k] for row in rows if row.k in elbows}
+    return {k: round(merit * (_FIRST_CUT if k == 2 else 1), 5) for k, merit in merits.items()}
 
 
 def _splits_next(labels: np.ndarray, k: int, sweep: Sweep) -> int | None:

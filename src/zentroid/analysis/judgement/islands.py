@@ -41,7 +41,7 @@ def _shores(Z: np.ndarray, scale: int, radii: np.ndarray) -> tuple[list[np.ndarr
     order = np.argsort(tree.row_clusters, kind="stable")
     rows = np.split(order, np.cumsum(np.bincount(tree.row_clusters, minlength=len(tree.parents)))[:-1])
     parts: list[list[np.ndarray]] = [[] for _ in rows]
-    best, limit = 0.0, 2 * np.log(len(Z) / scale) + 4
+    best, limit = 0.0, 2.3 * np.log(len(Z) / scale) + 3.5
     for second in range(len(rows) - 1, 0, -2):
         pair, parent, radius = (second - 1, second), tree.parents[second], 1 / tree.births[second]
         rows[parent] = np.concatenate([rows[parent], rows[second - 1], rows[second]])

@@ -15,6 +15,7 @@ from zentroid.analysis.judgement.partition import closed_up
 
 _LIKENESS = np.array([1, 4, 16, 64, 256, 4096])  # prior rows that say "all share one covariance"; the best is taken
 _CELLS = (24, 64, 160)
+_SECOND_CELLS = 12
 _STEPS = 2  # reassignments after a merge
 _PARTNERS = 4  # nearest bells that are tried for a merge
 
@@ -30,19 +31,25 @@ class Mixture:
         return len(self.bells.counts)
 
 
-def mixtures(Z: np.ndarray, rng: np.random.Generator) -> list[Mixture]:
-    """The most probable first. The search starts again from more cells while the best uses most of them."""
-    fitter, found = _Fitter(Z), {}
-    for wanted in _CELLS[Z.shape[1] <= 3 :]:
+def mixtures(Z: np.ndarray, rng: np.random.Generator, hint: np.ndarray | None = None) -> list[Mixture]:
+    """The best of each size, most probable first. `hint` holds the rows in a space that may part them better."""
+    fitter, found = _Fitter(Z), dict[int, Mixture]()
+
+    def descend(rows: np.ndarray, wanted: int) -> int:
         count = max(3, min(wanted, len(Z) // 6, round(2 * len(Z) ** 0.5)))
-        cells = search(Z, count, starts=2, seed=rng, effort=0).best.labels
-        for mixture in fitter.descend(cells):
+        for mixture in fitter.descend(search(rows, count, starts=2, seed=rng, effort=0).best.labels):
             if mixture.k not in found or mixture.score > found[mixture.k].score:
                 found[mixture.k] = mixture
-        ranked = sorted(found.values(), key=lambda mixture: -mixture.score)
-        if ranked[0].k < 0.65 * count or count < wanted or ranked[0].bells.likeness < 4:
-            break
-    return ranked
+        return count
+
+    for wanted in _CELLS[Z.shape[1] <= 3 :]:
+        count = descend(Z, wanted)
+        best = max(found.values(), key=lambda mixture: mixture.score)
+        if best.k < 0.65 * count or count < wanted or best.bells.likeness == 1:
+            break  # there were cells to spare, or the bells are tiles and more would only be finer
+    if best.k < _SECOND_CELLS:
+        descend(Z if hint is None else hint, _SECOND_CELLS)
+    return sorted(found.values(), key=lambda mixture: -mixture.score)
 
 
 class _Fitter:

@@ -22,6 +22,8 @@ class Request:
     k_max: int | None = None
     height: float | None = None
     metric: str = "euclidean"
+    scale: str = "z"
+    column_weights: dict[str, float] | None = None
     eps: float | None = None
     min_samples: int | None = None
     min_cluster_size: int | None = None

@@ -9,13 +9,14 @@ from zentroid.analysis.judgement.graph import LINKS, flooded
 from zentroid.analysis.judgement.natural import Natural
 from zentroid.analysis.judgement.partition import closed_up, group_means, thinned
 from zentroid.analysis.judgement.survey import Survey
-from zentroid.analysis.judgement.views import MOST_DIRECTIONS, principal_view
+from zentroid.analysis.judgement.views import principal_view
 
 _CLOSEST_ROWS = 5
 
 
 def shaped_labels(survey: Survey, natural: Natural, k: int) -> np.ndarray:
     """Per distinct row. For fewer groups the closest are joined, for more those that halve best are divided."""
+    assert natural.assign is not None
     labels = closed_up(natural.assign(survey.placed(survey.X)))
     few = thinned(labels, 3000, survey.rng("shaped"))[0]
     if labels.max() >= k:
@@ -36,11 +37,11 @@ def shaped_labels(survey: Survey, natural: Natural, k: int) -> np.ndarray:
 
 def refit_mixture(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
     """A bell per group, moved by EM."""
-    labels, view = closed_up(labels), principal_view(X)
-    between = group_means(X, weights, labels)[0][1:] - group_means(X, weights, labels)[0][0]
-    axes = np.linalg.qr(np.column_stack([between.T, view.axes]))[0][:, : min(MOST_DIRECTIONS, view.axes.shape[1] + 1)]
-    features = quadratic((X - view.origin) @ axes)
-    bells = Bells.of(Moments.by_label(features, labels), likeness=axes.shape[1])
+    labels = closed_up(labels)
+    means = group_means(X, weights, labels)[0]
+    Z = principal_view(X, (means[1:] - means[0]).T)(X)
+    features = quadratic(Z)
+    bells = Bells.of(Moments.by_label(features, labels), likeness=Z.shape[1])
     return bells.polished(features, 8, weights / weights.mean()).labels(features)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 MOST_DIRECTIONS = 10
 _ROWS_PER_DIRECTION = 8
-_TELLING = 3
+_FLATTEST = 3
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,11 @@ class View:
         return (X - self.origin) @ self.axes
 
 
-def principal_view(X: np.ndarray) -> View:
-    """Groups that lie apart add variance, so they show in the leading principal components."""
+def principal_view(X: np.ndarray, first: np.ndarray) -> View:
+    """Groups that lie apart add variance, so they show in the leading principal components.
+
+    Where not all directions fit in, the `first` are taken before those.
+    """
     origin = X.mean(axis=0)
     centered = X - origin
     if X.shape[1] > len(X):
@@ -28,21 +31,23 @@ def principal_view(X: np.ndarray) -> View:
     else:
         variances, axes = (part[..., ::-1] for part in np.linalg.eigh(centered.T @ centered))
     real = int((variances > 1e-9 * variances[0]).sum())
-    axes = axes[:, : max(1, min(real, MOST_DIRECTIONS, max(2, len(X) // _ROWS_PER_DIRECTION)))]
+    room = max(1, min(real, MOST_DIRECTIONS, max(2, len(X) // _ROWS_PER_DIRECTION)))
+    if first.size and room < real:
+        axes = np.linalg.qr(np.column_stack([first, axes[:, :room]]))[0]
+    axes = axes[:, :room]
     return View(origin, axes * np.sign(np.cos(np.arange(len(axes))) @ axes))
 
 
-def telling_columns(X: np.ndarray) -> View | None:
-    """The columns that come nearest to having two humps, which many irrelevant columns would drown.
+def flattest_columns(X: np.ndarray) -> tuple[View, int]:
+    """The columns that come nearest to having two humps, and how many of them are clearly not normal.
 
-    Kurtosis minus squared skewness is 3 for a normal column, and 1 for one with two values.
+    Irrelevant columns would drown them. Kurtosis minus squared skewness is 3 for a normal, and 1 for two values.
     """
     origin = X.mean(axis=0)
     z = (X - origin) / np.maximum(X.std(axis=0), 1e-12)
     squares = z * z
     flatness = 3 - (squares * squares).mean(axis=0) + (squares * z).mean(axis=0) ** 2
-    flatness[squares.max(axis=0) < 0.5] = 0  # a constant
-    chosen = [j for j in np.argsort(-flatness)[:_TELLING] if flatness[j] > max(0.6, 3 * np.sqrt(24 / len(X)))]
-    if X.shape[1] <= _TELLING or not chosen:
-        return None
-    return View(origin, (np.arange(X.shape[1])[:, None] == chosen).astype(float))
+    flatness[squares.max(axis=0) < 0.5] = -np.inf  # a constant
+    chosen = np.argsort(-flatness, kind="stable")[:_FLATTEST]
+    telling = int((flatness[chosen] > max(0.6, 3 * np.sqrt(24 / len(X)))).sum())
+    return View(origin, (np.arange(X.shape[1])[:, None] == chosen).astype(float)), telling
