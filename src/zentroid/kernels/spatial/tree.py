@@ -55,7 +55,9 @@ def _select(keys: np.ndarray, items: np.ndarray, start: int, stop: int, nth: int
     while stop - start > 1:
         if not inclusive:
             chance = (chance * 1103515245 + 12345) & 0x7FFFFFFF
-            a, b, pivot = keys[start], keys[stop - 1], keys[start + (chance * (stop - start) >> 31)]
+            third = (stop - start) // 3  # not the two ends, which on a smooth curve can both be extreme
+            place = start + (chance * third >> 31)
+            a, b, pivot = keys[place], keys[place + third], keys[place + 2 * third]
             a, b = (a, b) if a < b else (b, a)
             pivot = a if pivot < a else b if pivot > b else pivot
         border = start
