@@ -16,6 +16,7 @@ CLEAN = {"name": ["Ann", "Bob", "Cy"], "a": [1.5, 2.5, 4.25], "b": [20, 35, 12]}
         "Exported by:;Ann;\nRows:;3;\n;;\n" + HEADER + BODY,
         "Exported by:;Ann;\nRows:;3;\n" + HEADER + BODY,
         "Author;Ann\nRows;3\n" + HEADER + BODY,
+        "".join(f"| {line.replace(';', ' | ')} |\n" for line in (HEADER + "---;---;---\n" + BODY).split()),
         HEADER + "-;-;-\n" + BODY,
         HEADER + "-----;-----;-----\n" + BODY,
         "# made by a; b; c\n# 1;2;3\n" + HEADER + BODY,

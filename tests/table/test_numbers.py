@@ -63,6 +63,7 @@ def test_spellings_of_missing_count_in_numeric_columns_only(read, gap):
         ["89490200001234567890", "89490200001234567891"],
         ["1 year", "2 years", "10 years"],
         ["4G", "5G"],
+        ["x", "x"],
         [*map(str, range(536360, 536380)), *(f"C5363{i}" for i in range(10, 16))],
     ],
 )

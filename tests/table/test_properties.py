@@ -81,3 +81,16 @@ def test_a_damaged_file_gives_rows_or_a_message(saved, written, seed):
     with suppress(InputError), open_table(path) as table:
         assert table.parts[0].read().height == table.rows
         assert written(path).exists()
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from([*"0179.,'’ -–+()%€$\n", "000", "250", "e3", "Fr.", "kr", " kg", " e"]), min_size=1, max_size=7
+    )
+)
+def test_a_number_is_never_lost_in_conversion(saved, bits):
+    cell = "".join(bits)
+    with suppress(InputError):
+        values = read_table(saved(f'name;v\na;"{cell}"\nb;"{cell}"\n'), header_row=1, sep=";")["v"]
+        assert values.null_count() == (0 if cell.strip() else 2)

@@ -49,7 +49,9 @@ def test_statistics_below_the_table_are_left_out(read, figures):
     assert read(text(ROWS + below)) == read(text(ROWS))
 
 
-@pytest.mark.parametrize("name", ["Total", "Total Recall", "Max", "Average", "Mean Girls", "Sum 41", "All", ""])
+@pytest.mark.parametrize(
+    "name", ["Total", "Total Recall", "Max", "Average", "Mean Girls", "Sum 41", "Ø 12 mm", "Gesamt Bau AG", "All", ""]
+)
 @pytest.mark.parametrize("at", [0, 11, 24])
 def test_a_row_with_an_unlucky_name_stays(read, name, at):
     rows = [*ROWS[:at], (name, 120.5, 640.25, 77.1), *ROWS[at:]]

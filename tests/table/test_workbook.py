@@ -75,3 +75,8 @@ def test_a_workbook_comes_back_with_rows_and_groups(workbook, written):
         "rows": [["=name", "day", "share_input", "share"], *([*row, 0.5] for row in rows[1:4])],
         "groups": [["group", "name"], [1, "=2+2"]],
     }
+
+
+def test_markup_stays_text(workbook, written):
+    target = written(workbook(data=[["a", "b"], [1, 2]]), added="<r><t>x</t></r>")
+    assert read_table(target)["share"].to_list() == ["<r><t>x</t></r>"]

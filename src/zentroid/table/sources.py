@@ -1,5 +1,6 @@
 """From whatever the user hands over to an open table."""
 
+import errno
 import glob
 import os
 import re
@@ -58,7 +59,10 @@ def read_table(
 def open_table(
     source: Any, options: ReadOptions = _GUESS_ALL, memory: int | None = None, lazy: bool = False
 ) -> Iterator[Table]:
-    """The table in parts that suit `memory` bytes; `lazy` leaves them unloaded. Temporary files last for the block."""
+    """The table in parts that suit `memory` bytes; `lazy` leaves them unloaded. Temporary files last for the block.
+
+    Given `memory`, a table of one part holds all it needs, and can still be read and written after the block.
+    """
     budget = Budget(memory, lazy)
     with ExitStack() as stack:
         scratch = cache(lambda: stack.enter_context(scratch_folder()))
@@ -82,7 +86,7 @@ def _read_path(path: Path, options: ReadOptions, budget: Budget, scratch: Scratc
             hive = any("=" in str(file.parent.relative_to(home)) for file in files)
             table, name = read_parquet(files, hive, budget), _stem(home.resolve())
     except OSError as error:
-        if error.filename is None or not str(error.filename).startswith(str(path.parent).removeprefix(".")):
+        if error.filename is None or error.errno == errno.ENOSPC:
             raise
         raise InputError(
             "{path} cannot be opened ({reason}). Check the path and its permissions, and close it in other programs.",

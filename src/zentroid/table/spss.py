@@ -15,7 +15,7 @@ def read_spss(path: Path, encoding: str | None) -> pl.DataFrame:
         raise InputError('SPSS files need an extra. Install it with: pip install "zentroid[spss]"') from None
     try:
         frame, about = pyreadstat.read_sav(str(path), output_format="polars", encoding=encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+    except Exception as error:  # a damaged file fails in many ways
         raise InputError(
             "The file cannot be read as SPSS data ({reason}). Save it again, or give --encoding.", reason=str(error)
         ) from None

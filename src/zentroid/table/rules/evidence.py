@@ -42,7 +42,7 @@ class Evidence:
     def is_numeric(self) -> bool:
         numbers, texts = sum(seen.cells for _, seen in self.numbers), sum(seen.cells for seen in self.texts)
         if not numbers:
-            return not texts
+            return not texts and not self.missing
         if any(all(shape.fractional.values()) or shape.unit for shape, _ in self.numbers):
             return numbers * 3 >= texts
         widths = {shape.width for shape, _ in self.numbers}

@@ -145,7 +145,9 @@ class Head:
             return (unlike and (bool(steps) or outside > 0)) or (is_series and not beside_years)
         if steps == {1} and min(named.values()) in (0, 1):
             return len(named) > 5 or (unlike and len(below) > 2) or self.kinds[i][0] == _BLANK
-        return len(named) > 3 and outside >= 0.9 * len(named) and len(below) > 1
+        return (
+            len(named) > 3 and outside >= 0.9 * len(named) and len(below) > (1 if max(steps) < 1.5 * min(steps) else 20)
+        )
 
     def continues_header(self, i: int, top: int) -> bool:
         """Whether the row holds more names, units or column numbers rather than data."""

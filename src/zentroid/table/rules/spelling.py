@@ -12,7 +12,8 @@ SPACES = " \t\u00a0\u202f\u2009"
 MINUSES = "−–—‐‑‒－"
 APOSTROPHES = "'’‘´`ʼ"
 
-_GAP = f"[{SPACES}]*"
+_PADDING = SPACES + "\r\n"
+_GAP = f"[{_PADDING}]*"
 _SIGN = f"[-+{MINUSES}]"
 _CURRENCY = r"[€£¥₹₽₺₩]|(?:US|R|A|C)?\$|CHF|EUR|USD|GBP|JPY|SEK|NOK|DKK|PLN|CZK|S?Fr\.?|Euro|kr\.?|zł|Kč"
 _MEASURE = "[%‰]|°[CF]?|[kcmµ]?m[²³]?|[km]?g|ml|k?Wh?|km/h|ha|min|ms"
@@ -80,7 +81,7 @@ def _shape(nines: str, zero: bool) -> Shape | None:
     if nines.startswith(NATIVE):
         return Shape(dict.fromkeys(".,", not nines[1:].lstrip("-").isdigit()), nines.count("9"))
     if _infinity.match(nines):
-        return Shape(dict.fromkeys(".,", True), noise=frozenset(SPACES) & set(nines))
+        return Shape(dict.fromkeys(".,", True), noise=frozenset(_PADDING) & set(nines))
     if not (parts := _number.match(nines)):
         return None
     digits, dash, unit = parts["digits"], parts["dash"], parts["before"] or parts["after"] or parts["word"] or ""
@@ -104,7 +105,7 @@ def _shape(nines: str, zero: bool) -> Shape | None:
         padded=zero and digits.startswith("99"),
         unit=unit,
         noise=frozenset(
-            {unit, digits[-1] + dash if whole_amount else "", *set(nines) & {*SPACES, *APOSTROPHES, *MINUSES}}
+            {unit, digits[-1] + dash if whole_amount else "", *set(nines) & {*_PADDING, *APOSTROPHES, *MINUSES}}
         )
         - {""},
         late_minus=late_minus,

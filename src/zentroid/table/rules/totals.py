@@ -86,24 +86,32 @@ def _word(label: str) -> str:
 
 
 def _take_repeated_labels(ledger: Ledger, labelled: list[dict[int, str]]) -> dict[int, str]:
-    """Returns the rows that are left to be judged one by one, each with its label if it alone has that."""
+    """Returns the rows that are left to be judged one by one, with their labels unless those name a category."""
     groups, rare = [], dict[int, str]()
     for labels in labelled:
         words, by_word = {label: _word(label) for label in set(labels.values())}, defaultdict(list)
         for row, label in labels.items():
             by_word[words[label]].append(row)
-        groups += [rows for rows in by_word.values() if len(rows) > _FEW]
+        groups += [(rows, labels) for rows in by_word.values() if len(rows) > _FEW]
         rare |= {row: labels[row] for rows in by_word.values() if len(rows) <= _FEW for row in rows}
-    for rows in groups:
+    suspects = [*rare, *(row for rows, _ in groups for row in rows)]
+    for rows, labels in groups:
         tried = rows[:: -(-len(rows) // _TRIED)]
-        for aside in (rows, [*rare, *(row for others in groups for row in others)]):
-            ledger.set_aside(aside)
-            if 2 * sum(ledger.adds_up(row, labelled=True) for row in tried) > len(tried):
-                ledger.taken[rows] = True
-                break
-        else:  # a category such as "average", though a real one may still close the table
-            rare = {row: "" for row in rows[-1:] if row == ledger.rows - 1} | rare
+        evident = len(rows) <= 0.4 * ledger.rows and all(map(_is_unmistakable, {labels[row] for row in rows}))
+        if (
+            evident
+            or _most_add_up(ledger, tried, rows, labelled=True)
+            or _most_add_up(ledger, tried, suspects, labelled=True)
+        ):
+            ledger.taken[rows] = True
+        elif rows[-1] == ledger.rows - 1:  # "average" is a rating here, but a real one may still close the table
+            rare.setdefault(rows[-1], "")
     return {row: label for row, label in rare.items() if not ledger.taken[row]}
+
+
+def _most_add_up(ledger: Ledger, rows: list[int], aside: list[int], labelled: bool) -> bool:
+    ledger.set_aside(aside)
+    return 2 * sum(ledger.adds_up(row, labelled) for row in rows) > len(rows)
 
 
 def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, place: Place) -> None:
@@ -117,28 +125,25 @@ def _take_rare_labels(ledger: Ledger, rare: dict[int, str], bare: np.ndarray, pl
     ledger.set_aside(list(rare))
     plain = np.flatnonzero(ledger.plain)
     for row, label in rare.items() if len(plain) > 1 else ():
-        word = _word(label)
-        at_end = (place.closes and row > plain[-1]) or (place.opens and row < plain[0])
-        if ledger.taken[row] or not word:
+        if ledger.taken[row] or not (word := _word(label)):
             continue
-        if re.fullmatch(_CERTAIN, word):
-            ledger.taken[row] = at_end or bare[row] or ledger.towers(row) or label.strip(" :*").lower() == word
-        elif re.fullmatch(_LIKELY, word):
-            alone = label.strip(" :*").lower() == word
-            ledger.taken[row] = alone and (
-                ledger.towers(row) or (at_end and (bare[row] or ledger.could_summarise(row)))
-            )
-        else:
+        at_end = (place.closes and row > plain[-1]) or (place.opens and row < plain[0])
+        if re.fullmatch(_POSSIBLE, word):
             in_company = bare[row] or row - 1 in rare or row + 1 in rare or word == "median"
             ledger.taken[row] = at_end and in_company and ledger.is_statistic(row)
+        elif re.fullmatch(_CERTAIN, word) or label.strip(" :*").lower() == word:
+            plausible = ledger.towers(row) or (at_end and (bare[row] or ledger.could_summarise(row)))
+            ledger.taken[row] = plausible or _is_unmistakable(label)
+
+
+def _is_unmistakable(label: str) -> bool:
+    return re.fullmatch(rf"(?i)[ *]*(?:{_CERTAIN}|.+ insgesamt)[ :*]*", label) is not None
 
 
 def _take_unlabelled(ledger: Ledger, bare: np.ndarray, place: Place) -> None:
     rows = np.flatnonzero(bare & ~ledger.taken).tolist()
-    if len(rows) > 1:
-        ledger.set_aside(rows)
-        if 2 * sum(ledger.adds_up(row, labelled=False) for row in rows[:6]) > len(rows[:6]):
-            ledger.taken[rows] = [ledger.adds_up(row, labelled=False) for row in rows]
+    if len(rows) > 1 and _most_add_up(ledger, rows[:6], rows, labelled=False):
+        ledger.taken[rows] = [ledger.adds_up(row, labelled=False) for row in rows]
     if ledger.rows <= _SEARCHED_ROWS:
         ledger.taken[ledger.tiling_subtotals()] = True
     left = np.flatnonzero(~ledger.taken).tolist()

@@ -10,6 +10,8 @@ from zentroid.table.options import ReadOptions
 from zentroid.table.rules.census import Parsed
 from zentroid.table.rules.spelling import missing_pattern, numbers_among
 
+_FEW_FRACTIONS = 3  # may be means below a column of integers
+_EXPORTED_GAPS = ("NA", "NULL", "?", "\\N")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,17})\n)+")
 _FLOATS = {mark: re.compile(rf"(?:-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+") for mark in ".,"}
 _NO_THOUSANDS = re.compile(r"(?:(?<![0-9])0|[0-9]{4})[.,]|[.,](?![0-9]{3}\n)")
@@ -26,13 +28,17 @@ class PlainColumns:
         return Parsed(dict.fromkeys(self.dtypes, self.mark), self.gap)
 
 
-def plain_columns(rows: Sequence[list[str]], sep: str, options: ReadOptions) -> PlainColumns:
+def plain_columns(rows: Sequence[list[str]], sep: str | None, options: ReadOptions) -> PlainColumns:
     if any(re.search("[0-9]", spelling) and not numbers_among([spelling]) for spelling in options.na or ()):
         return PlainColumns()
     is_missing = re.compile(missing_pattern(options.na)).match
-    gap = next((cell for row in rows for cell in row if cell in ("NA", "NULL", "?", "\\N") and is_missing(cell)), None)
+    columns = list(zip(*rows, strict=True))
+    numeric = (
+        column for column in columns if any(cell[-1:].isdigit() and not cell[0].isalpha() for cell in column[:9])
+    )
+    gap = next((gap for column in numeric for gap in _EXPORTED_GAPS if gap in column and is_missing(gap)), None)
     integers, floats = [], {".": list[str](), ",": list[str]()}
-    for j, column in enumerate(zip(*rows, strict=True)):
+    for j, column in enumerate(columns):
         if gap and "" in column:
             continue
         cells = [cell for cell in column if cell and cell != gap]
@@ -43,7 +49,9 @@ def plain_columns(rows: Sequence[list[str]], sep: str, options: ReadOptions) -> 
                 integers.append(str(j))
             continue
         for mark in options.decimal or ".,":
-            if mark != sep and _FLOATS[mark].fullmatch(joined) and (options.decimal or _NO_THOUSANDS.search(joined)):
+            if mark == sep or joined.count(mark) <= _FEW_FRACTIONS or not _FLOATS[mark].fullmatch(joined):
+                continue
+            if options.decimal or _NO_THOUSANDS.search(joined):
                 floats[mark].append(str(j))
     mark = max(floats, key=lambda mark: len(floats[mark]))
     return PlainColumns({**dict.fromkeys(floats[mark], pl.Float64), **dict.fromkeys(integers, pl.Int64)}, mark, gap)

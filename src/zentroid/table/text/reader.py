@@ -11,23 +11,21 @@ from pathlib import Path
 import polars as pl
 
 from zentroid.findings import Finding
-from zentroid.table.limits import MOST_ROW_BYTES, Budget
+from zentroid.table.limits import Budget
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.grid import Layout, Stretch, Survey, without_lines
-from zentroid.table.rules.head import Row
-from zentroid.table.rules.header import find_header
+from zentroid.table.rules.grid import Layout, Reading, Stretch, Survey, without_lines
 from zentroid.table.table import Part, Table
-from zentroid.table.text.chunks import Chunk, cut, overlong
-from zentroid.table.text.dialect import Dialect, announced_separator, find_separator
-from zentroid.table.text.encoding import detect_encoding, in_utf8, undecodable
-from zentroid.table.text.plain import plain_columns
-from zentroid.table.text.records import NO_SEPARATOR, Splitter, records, split_lines
+from zentroid.table.text.chunks import Chunk, cut
+from zentroid.table.text.dialect import Dialect
+from zentroid.table.text.encoding import detect_encoding, in_utf8
+from zentroid.table.text.opening import Opening, read_opening
+from zentroid.table.text.records import Splitter
 from zentroid.table.unpack import Scratch
 from zentroid.table.writing.csv import CsvWriter
 
-_HEAD_LINES = range(30, 200)
-_HEAD_BYTES = 1 << 16
-_CHUNK_BYTES = 8 << 20
+_Inspected = tuple[Chunk, Stretch]
+
+_CHUNK_BYTES = range(4 << 10, 8 << 20)
 _CHUNKS_AT_ONCE = 2
 
 
@@ -53,100 +51,52 @@ class TextPart:
 def read_text(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch) -> Table:
     encoding = codecs.lookup(options.encoding).name if options.encoding else detect_encoding(path)
     path = in_utf8(path, encoding, scratch).absolute()
-    lines, bom = _head(path, options.header_row or 0)
-    head = "".join(lines)
-    announced = announced_separator(head)
-    sep = options.sep or announced or find_separator(head, options)
-    newline = next((end for end in ("\r\n", "\n", "\r") if end in head), "\n")
-    rows = list(records(lines[bool(announced) :], sep or NO_SEPARATOR, 1 + bool(announced)))
-    header = find_header(rows, options.header_row, options.na)
-    if (sep in (" ", "\t") or head.startswith('"')) and _has_row_names(rows[header.start :], len(header.cells)):
-        header = replace(header, cells=["", *header.cells])
+    opening = read_opening(path, options)
+    splitter, growth = opening.splitter, 1 + 8 * opening.cells_per_byte  # the text stays beside its values
+    size = path.stat().st_size * growth
+    survey, kept = Survey(opening.header, options, opening.sep, splitter.plain.parsed), budget.holds(size)
 
-    body, width = rows[header.start :], len(header.cells)
-    line = body[0].line if body else len(lines) + 1
-    start = len(codecs.BOM_UTF8) * bom + len("".join(lines[: line - 1]).encode())
-    splitter = Splitter(sep or NO_SEPARATOR, width, newline[-1])
-    size = path.stat().st_size
-    if size > len(head.encode()) + 3:
-        regular = [row.cells for row in body if len(row.cells) == width]
-        splitter = replace(splitter, plain=plain_columns(regular, splitter.sep, options))
-    growth = 1 + 8 * width * len(rows) / len(head)  # the text stays beside its values
-    kept = budget.holds(size * growth)
-    survey = Survey(header, options, sep, splitter.plain.parsed)
+    def inspect(chunk: Chunk) -> _Inspected:
+        stored = chunk if kept and budget.memory else replace(chunk, source=path)
+        reload = None if kept else partial(splitter.block, stored)
+        return stored, survey.inspect(splitter.block(chunk), chunk.is_last, reload)
 
-    def inspect(chunk: Chunk) -> tuple[Chunk, Stretch]:
-        later = chunk if kept and budget.memory else replace(chunk, source=path)
-        return later, survey.inspect(
-            splitter.block(chunk), chunk.is_last, None if kept else partial(splitter.block, later)
-        )
-
-    chunk_bytes = max(min(_CHUNK_BYTES, int(budget.part_bytes / growth)), 1 << 12)
-    chunks = cut(path, start, line, chunk_bytes, splitter.sep, splitter.newline)
-    found = _map_in_turn(inspect, chunks, size)
+    chunk_bytes = int(min(max(budget.part_bytes / growth, _CHUNK_BYTES.start), _CHUNK_BYTES.stop))
+    found = _in_turn(inspect, cut(path, opening.start, opening.line, chunk_bytes, splitter.sep, splitter.newline[-1]))
     reading = survey.conclude([stretch for _, stretch in found])
 
-    layout, count = reading.layout, sum(stretch.rows for _, stretch in found)
+    rows = sum(stretch.rows for _, stretch in found)
     found = [(chunk, stretch) for chunk, stretch in found if stretch.rows] or found[:1]
-    parts: list[Part] = [
-        TextPart(
-            [(chunk, stretch.dropped) for chunk, stretch in run],
-            splitter,
-            layout,
-            pl.concat(stretch.frame for _, stretch in run if stretch.frame is not None) if kept else None,
-        )
-        for run in ([found] if budget.is_one_part(count, size * growth) else [[each] for each in found])
-    ]
-    all_whole = all(form.whole for form in layout.formats.values())
-    decimal = reading.decimal or ("," if sep == ";" and all_whole else ".")
-    dialect = Dialect(sep or (";" if decimal == "," else ","), decimal, encoding, bom, newline, bool(announced))
+    runs = [found] if budget.is_one_part(rows, size) else [[each] for each in found]
+    parts: list[Part] = [_part(run, splitter, reading.layout) for run in runs]
+    dialect = _dialect(opening, reading, encoding)
     findings = _findings(dialect) + reading.findings
-    return Table(parts, count, list(layout.names.values()), CsvWriter(dialect), findings, reading.strays)
+    return Table(parts, rows, list(reading.layout.names.values()), CsvWriter(dialect), findings, reading.strays)
 
 
-def _map_in_turn(
-    function: Callable[[Chunk], tuple[Chunk, Stretch]], chunks: Iterator[Chunk], size: int
-) -> list[tuple[Chunk, Stretch]]:
-    """While one chunk is parsed, the next is fetched. Of several faults, the earliest is reported."""
-    if size < _HEAD_BYTES:
-        return list(map(function, chunks))
-    outcomes, pending = [], deque[Future[tuple[Chunk, Stretch]]]()
+def _in_turn(inspect: Callable[[Chunk], _Inspected], chunks: Iterator[Chunk]) -> list[_Inspected]:
+    """While chunks are parsed, the next is fetched. Of several faults, the earliest is reported."""
+    outcomes, pending = [], deque[Future[_Inspected]]()
     with ThreadPoolExecutor(_CHUNKS_AT_ONCE) as pool:
         for chunk in chunks:
-            pending.append(pool.submit(function, chunk))
+            pending.append(pool.submit(inspect, chunk))
             if len(pending) > _CHUNKS_AT_ONCE:
                 outcomes.append(pending.popleft().result())
         return outcomes + [future.result() for future in pending]
 
 
-def _head(path: Path, header_row: int) -> tuple[list[str], bool]:
-    """The first whole lines, and whether a byte-order mark precedes them."""
-    with path.open("rb") as file:
-        data = file.read(_HEAD_BYTES)
-        lines = data.splitlines(keepends=True)
-        while len(lines) <= _skipped(lines, header_row) + _HEAD_LINES.start and (more := file.read(len(data))):
-            data += more
-            lines = data.splitlines(keepends=True)
-            if len(longest := max(lines, key=len)) > MOST_ROW_BYTES:
-                raise overlong(1 + lines.index(longest))
-        if file.read(1):
-            lines.pop()
-    data = b"".join(lines[: _skipped(lines, header_row) + _HEAD_LINES.stop])
-    try:
-        return split_lines(data.decode("utf-8-sig")), data.startswith(codecs.BOM_UTF8)
-    except UnicodeDecodeError as error:
-        raise undecodable(error, 1, "UTF-8") from None
+def _part(run: list[_Inspected], splitter: Splitter, layout: Layout) -> TextPart:
+    frames = [stretch.frame for _, stretch in run if stretch.frame is not None]
+    chunks = [(chunk, stretch.dropped) for chunk, stretch in run]
+    return TextPart(chunks, splitter, layout, pl.concat(frames) if frames else None)
 
 
-def _skipped(lines: list[bytes], header_row: int) -> int:
-    """Lines that are known to precede the table."""
-    return header_row or next((i for i, line in enumerate(lines) if line.strip()[:1] not in b"#\xef"), len(lines))
-
-
-def _has_row_names(body: list[Row], named: int) -> bool:
-    """R gives its row names no header."""
-    firsts = [row.cells[0] for row in body if len(row.cells) == named + 1]
-    return len(set(firsts)) == len(firsts) > max(2, 0.9 * len(body))
+def _dialect(opening: Opening, reading: Reading, encoding: str) -> Dialect:
+    """Where the file leaves one open, a semicolon goes with a decimal comma."""
+    all_whole = all(form.whole for form in reading.layout.formats.values())
+    decimal = reading.decimal or ("," if opening.sep == ";" and all_whole else ".")
+    sep = opening.sep or (";" if decimal == "," else ",")
+    return Dialect(sep, decimal, encoding, opening.bom, opening.splitter.newline[-2:], opening.announced)
 
 
 def _findings(dialect: Dialect) -> list[Finding]:

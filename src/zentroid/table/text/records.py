@@ -1,12 +1,12 @@
 """From bytes to blocks of cells. Polars reads what is well-formed, and the csv module what is not."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from zentroid.table.limits import MOST_ROW_BYTES
@@ -22,7 +22,7 @@ _NONE_PLAIN = PlainColumns()
 
 
 def split_lines(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+    return re.findall(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", text)
 
 
 def records(lines: list[str], sep: str, first_line: int) -> Iterator[Row]:
@@ -54,13 +54,13 @@ class Splitter:
     sep: str
     width: int
     newline: str
-    plain: PlainColumns = field(default_factory=PlainColumns)
+    plain: PlainColumns
 
     def block(self, chunk: Chunk, parse: bool = True) -> pl.DataFrame:
         """Columns named by position, with null for an empty cell. Unless `parse`, all are text."""
         data = chunk.read()
-        if self.newline == "\r":
-            data = data.replace(b"\r", b"\n")
+        if self.newline in ("\r", "\r\r\n"):
+            data = data.replace(self.newline.encode(), b"\n")
         quoted = b'"' in data
         if self.sep == " " and not quoted:
             data = _single_spaced(data)
@@ -87,7 +87,8 @@ class Splitter:
         texts = block[[name for name in schema if name not in plain.dtypes]]
         if block[:, -1].has_nulls():  # short lines are padded
             inside = _occurrences(texts, self.sep) if quoted else 0
-            if count(data, self.sep) - inside != block.height * (self.width - 1):
+            lacking = block.height * (self.width - 1) - count(data, self.sep) + inside
+            if lacking and lacking != _empty_lines(data) * (self.width - 1):
                 return None
             if plain.gap and block.select(pl.all_horizontal(pl.all().is_null()).any()).item():
                 return None
@@ -118,6 +119,11 @@ class Splitter:
                 pl.Series(EXTRA, extras, pl.String),
             ]
         )
+
+
+def _empty_lines(data: bytes) -> int:
+    codes = np.frombuffer(b"\n" + data.replace(b"\r\n", b"\n"), np.uint8) == ord("\n")
+    return int(np.count_nonzero(codes[1:] & codes[:-1]))
 
 
 def _single_spaced(data: bytes) -> bytes:

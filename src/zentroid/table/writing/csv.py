@@ -13,7 +13,7 @@ from zentroid.table.rules.spelling import INFINITY, NUMBER
 from zentroid.table.table import Part
 from zentroid.table.text.dialect import Dialect
 
-_FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
+_FORMULA = r"^\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|^[\t\r]"
 _HARMLESS = f"{NUMBER}|^ *-+ *$"
 _CELLS_AT_ONCE = 2_000_000
 _LOOKALIKES = {"≥": ">=", "≤": "<=", "–": "-", "−": "-", "’": "'", "“": '"', "”": '"', "„": '"'}
@@ -108,6 +108,10 @@ def _escaped(frame: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe before any text that a spreadsheet would run as a formula."""
     select = pl.selectors
     frame = frame.with_columns((select.categorical() | select.enum()).cast(pl.String), select.duration().dt.to_string())
-    text = select.string()
-    runs = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS) & ~text.str.contains(INFINITY)
-    return frame.with_columns(pl.when(runs).then("'" + text).otherwise(text).name.keep())
+    escaped = []
+    for runs in frame.select(select.string().str.contains(_FORMULA)):
+        if runs.any():
+            text = frame.get_column(runs.name)
+            harmless = text.str.contains(_HARMLESS) | text.str.contains(INFINITY)
+            escaped.append(text.zip_with(harmless | ~runs, "'" + text))
+    return frame.with_columns(escaped)

@@ -35,7 +35,7 @@ class ParquetWriter:
         piece = folder / f"piece-{number}"
         try:
             rows.write_parquet(piece, compression="snappy")
-        except pl.exceptions.ComputeError as error:
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
             raise OSError(str(error)) from error
         return piece
 

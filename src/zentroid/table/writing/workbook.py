@@ -73,7 +73,7 @@ def _add_sheet(book: Any, title: str, names: Sequence[str], columns: Sequence[Se
     times = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
     for j, (name, column) in enumerate(zip(names, columns, strict=True)):
         sheet.set_column(j, j, _width([name, *column[:100]]))
-        sheet.write_string(0, j, name, bold)
+        _write_text(sheet, 0, j, name, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
     for i, row in enumerate(zip(*columns, strict=True), 1):
@@ -86,7 +86,14 @@ def _add_sheet(book: Any, title: str, names: Sequence[str], columns: Sequence[Se
             elif kind in times:
                 sheet.write_datetime(i, j, cell, times[kind])
             elif cell is not None:
-                sheet.write_string(i, j, str(cell))
+                _write_text(sheet, i, j, str(cell))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
 
 
 def _width(cells: Iterable[Any]) -> int:
