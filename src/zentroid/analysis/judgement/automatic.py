@@ -9,6 +9,7 @@ import numpy as np
 from zentroid.algorithms.kmeans import search
 from zentroid.analysis.judgement.choice import segments
 from zentroid.analysis.judgement.natural import Natural
+from zentroid.analysis.judgement.necks import FEW_DIRECTIONS
 from zentroid.analysis.judgement.partition import agreement, by_size, group_means, overlaps
 from zentroid.analysis.judgement.records import Request
 from zentroid.analysis.judgement.shaped import REFITS, shaped_labels
@@ -20,25 +21,22 @@ from zentroid.metrics.agreement import cross_table
 
 _ALIKE = 0.72  # adjusted Rand index
 _FOUND = 0.5  # Jaccard index
-_PURE = 0.98
+_BULK = 0.6  # of the rows
+_PURE = 0.985
 _LEEWAY = 4  # rows that k-means may place otherwise, per row on a border
 
 
 def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
     sweep = kmeans_sweep(survey, natural, request)
-    k, reason = _number(sweep, natural, request)
-    fitted = survey.clouded(sweep.steps[k].labels)
-    at_natural_k = survey.clouded(sweep.steps[natural.k].labels)
-    if (
-        k == 1
-        or natural.method == "kmeans"
-        or _suits(at_natural_k, natural)
-        or (k != natural.k and _nested(fitted, natural))
-    ):
+    k, reason = _number(survey, sweep, natural, request)
+    fitted, at_natural_k = (survey.clouded(sweep.steps[size].labels) for size in (k, natural.k))
+    # A mixture would undo the distances that the user has chosen.
+    own_distances = natural.method == "mixture" and (request.scale == "none" or bool(request.column_weights))
+    respects_gaps = k != natural.k and _nested(fitted, natural.labels, natural.crossing)
+    if k == 1 or reason == "segments" or own_distances or respects_gaps or _suits(at_natural_k, natural):
         return _kmeans(survey, sweep, request, k, reason)
 
-    overruled = request.method == "auto"
-    ari = agreement(at_natural_k, natural.labels)
+    overruled, ari = request.method == "auto", agreement(at_natural_k, natural.labels)
     shape = Finding("shape", method=natural.method, k=natural.k, agreement=ari, overruled=overruled)
     if not overruled:
         solution = _kmeans(survey, sweep, request, k, reason)
@@ -47,9 +45,8 @@ def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
     labels, fit = by_size(shaped_labels(survey, natural, k), survey.weights), sweep.steps[k].fit
     if labels.max() + 1 != k:  # too few distinct rows within the natural groups
         return _kmeans(survey, sweep, request, k, reason)
-    return Solution(
-        natural.method, labels, reason, sweep, REFITS[natural.method], (shape,), overruled=fit and fit.centers
-    )
+    method = natural.method
+    return Solution(method, labels, reason, sweep, REFITS[method], (shape,), overruled=fit and fit.centers)
 
 
 def kmeans_sweep(survey: Survey, natural: Natural, request: Request, *wanted: int) -> Sweep:
@@ -58,31 +55,45 @@ def kmeans_sweep(survey: Survey, natural: Natural, request: Request, *wanted: in
     return Sweep(survey, "kmeans", kmeans_steps(survey, request, ks, warm))
 
 
-def _number(sweep: Sweep, natural: Natural, request: Request) -> tuple[int, str]:
+def _number(survey: Survey, sweep: Sweep, natural: Natural, request: Request) -> tuple[int, str]:
     if request.k is not None:
         return request.k, "given"
     if natural.k == 1:
         return segments(sweep, request), "segments"
     if request.k_max is not None and natural.k > request.k_max:
         return request.k_max, "k_max"
-    return natural.k, "gaps" if natural.blocs.max() + 1 == natural.k else "components"
+    # A few groups apart from a large, varied rest: that rest needs segments as much as any table without gaps.
+    is_varied = natural.bell_counts[0] > natural.k and survey.X.shape[1] > FEW_DIRECTIONS
+    blocs = int(natural.blocs.max()) + 1
+    if is_varied and blocs > 1 and np.bincount(natural.labels).max() > _BULK * len(natural.labels):
+        k = segments(sweep, request, fewest=natural.k)
+        if k > blocs and _nested(survey.clouded(sweep.steps[k].labels), natural.blocs, natural.crossing):
+            return k, "segments"
+    return natural.k, "gaps" if blocs == natural.k else "components"
 
 
 def _suits(labels: np.ndarray, natural: Natural) -> bool:
     """Where groups touch their borders are a matter of opinion; where they lie clear of each other they are not."""
+    if natural.method == "kmeans":
+        return True
+    if natural.method == "density" and natural.crossing_of(labels) < natural.crossing:
+        return True  # its borders part fewer neighbours
     table = cross_table(natural.labels, labels)
-    astray = 1 - table.max(axis=0).sum() / table.sum()
     alike = agreement(natural.labels, labels) >= _ALIKE and overlaps(table).max(axis=1).min() >= _FOUND
-    return bool(alike and astray <= 1 - _PURE + _LEEWAY * natural.crossing)
+    return bool(alike and _purity(table) >= _PURE - _LEEWAY * natural.crossing)
 
 
-def _nested(labels: np.ndarray, natural: Natural) -> bool:
+def _nested(labels: np.ndarray, others: np.ndarray, crossing: float) -> bool:
     """Whether one partition only joins groups of the other."""
-    table = cross_table(natural.labels, labels)
-    finer = table if table.shape[0] > table.shape[1] else table.T
-    kept = finer.max(axis=1)
-    found = table.shape[0] > table.shape[1] or len(set(table.argmax(axis=0))) == natural.k
-    return bool(found and kept.sum() >= _PURE * table.sum())
+    table = cross_table(others, labels)
+    if table.shape[0] > table.shape[1]:
+        table = table.T
+    return len(set(table.argmax(axis=0))) == len(table) and _purity(table) >= _PURE - _LEEWAY * crossing
+
+
+def _purity(table: np.ndarray) -> float:
+    """The share of rows that belong to the majority of their column."""
+    return float(table.max(axis=0).sum() / table.sum())
 
 
 def _evened_sizes(labels: np.ndarray, natural: Natural) -> Iterator[Finding]:

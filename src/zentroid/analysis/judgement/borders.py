@@ -6,13 +6,12 @@ import numpy as np
 
 from zentroid.analysis.judgement.bells import Bells
 from zentroid.analysis.judgement.partition import linked_sets
-from zentroid.analysis.judgement.valley import valley
+from zentroid.analysis.judgement.valley import SHALLOW, valley
 
 CLEAR = 1.9  # the score that a valley needs if no other border was tried in vain
 _CLEAR_IF_ALIKE = 1.0  # the same between bells of one shape, which are seldom mere tiles of something larger
 _PER_DOUBLING = 0.68  # of the borders tried in vain
 _OVERLAPPING = -0.2  # below this score one bell is the other's tail, and no valley could have come up by chance
-_SHALLOW = 0.85
 _THIN = 1.2  # log density
 _ALONG = (1 / (1 + np.exp(np.linspace(-5, 5, 15))))[:, None, None, None]
 
@@ -70,7 +69,7 @@ def _scored(Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray
             # A thin bell, such as background noise, touches everything and must not join two dense ones.
             a, b = tops if heights[tops].min() - heights[ends].min() > _THIN + Z.shape[1] / 4 else ends
             freedom = min(bells.counts[a] + bells.counts[b] + 2 * bells.likeness, len(Z))
-            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, _SHALLOW)
+            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, SHALLOW)
             found.append((score, *ends))
             summits[np.isin(summits, tops)] = tops[heights[tops].argmax()]
     return found

@@ -15,11 +15,11 @@ _FIRST_CUT = 0.6  # halving any long cloud scores well on both criteria, so 2 ha
 _TINY = 0.03  # of the rows
 
 
-def segments(sweep: Sweep, request: Request) -> int:
+def segments(sweep: Sweep, request: Request, fewest: int = 2) -> int:
     """The best division of data that has no natural groups: a handful of parts, none tiny if that can be had."""
     merits = _merits(sweep.rows())
-    offered = [k for k in merits if k <= min(_HANDFUL, request.k_max or _HANDFUL)]
-    return max(offered, key=lambda k: (smallest_share(sweep, k) >= _TINY, merits[k], -k), default=max(sweep.steps))
+    offered = [k for k in merits if fewest <= k <= min(_HANDFUL, request.k_max or _HANDFUL)]
+    return max(offered, key=lambda k: (smallest_share(sweep, k) >= _TINY, merits[k], -k), default=fewest)
 
 
 def explained(

@@ -8,13 +8,13 @@ import numpy as np
 
 from zentroid.algorithms.dbscan import dbscan
 from zentroid.algorithms.hdbscan import CondensedTree, condense, label, select
-from zentroid.algorithms.k_distance import choose_eps
+from zentroid.algorithms.k_distance import Radius, choose_eps
 from zentroid.algorithms.neighbours import core_distances
 from zentroid.algorithms.spanning_tree import spanning_tree
 from zentroid.analysis.judgement.affordable import Affordable
 from zentroid.analysis.judgement.automatic import kmeans_sweep
 from zentroid.analysis.judgement.natural import Natural
-from zentroid.analysis.judgement.partition import by_size, overlaps
+from zentroid.analysis.judgement.partition import agreement, by_size, overlaps
 from zentroid.analysis.judgement.records import Density, Request
 from zentroid.analysis.judgement.solution import Solution
 from zentroid.analysis.judgement.survey import Survey
@@ -23,6 +23,7 @@ from zentroid.findings import Finding
 from zentroid.metrics.agreement import cross_table
 
 _CURVE_POINTS = 3000
+_CORE_SHARES = (0.95, 0.9, 0.85, 0.8, 0.7, 0.6)
 _MANY_COLUMNS = 10
 _UNEQUAL = 2.5  # the sparsest natural group's typical k-distance over the densest one's
 
@@ -35,7 +36,7 @@ def by_dbscan(survey: Survey, natural: Natural, request: Request) -> Solution:
         radius = choose_eps(X, min_samples, metric)
         if radius.knee == 0:  # most rows have many copies
             radius = choose_eps(np.unique(X, axis=0), min_samples, metric)
-        eps, curve, weights = radius.eps, radius.curve, None
+        eps, curve, weights = _between_groups(radius, min_samples, fitted, survey, natural, metric), radius.curve, None
         chosen = [Finding("eps_chosen", eps=eps, min_samples=min_samples)]
     else:
         eps, curve, chosen = request.eps, np.sort(core_distances(X, min_samples, metric)), []
@@ -83,6 +84,22 @@ def by_hdbscan(survey: Survey, natural: Natural, request: Request) -> Solution:
         refit=lambda X, weights, labels, seed: _hdbscan(request, smallest / len(found), X),
         findings=fitted.findings,
     )
+
+
+def _between_groups(
+    radius: Radius, min_samples: int, fitted: Affordable, survey: Survey, natural: Natural, metric: str
+) -> float:
+    """The radius at the curve's knee, or one lower on the curve if the knee's would flood the gaps in the data."""
+    best, best_match = radius.eps, 0.0
+    lower = np.quantile(radius.curve, _CORE_SHARES)
+    for eps in [best, *lower[(lower > 0) & (lower < best)]] if natural.is_separated else []:
+        labels = dbscan(fitted.sample.values, eps, min_samples, metric).labels[fitted.nearest[survey.cloud.rows]]
+        match = agreement(natural.labels, labels + 1)
+        if match > max(best_match + 0.05, 0.5):
+            best, best_match = float(eps), match
+        if best_match > 0.9:
+            break
+    return best
 
 
 def _hdbscan(request: Request, smallest_share: float, X: np.ndarray) -> np.ndarray:

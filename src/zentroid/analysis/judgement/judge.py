@@ -10,8 +10,8 @@ from zentroid.analysis.judgement import doubts
 from zentroid.analysis.judgement.automatic import automatic
 from zentroid.analysis.judgement.choice import explained
 from zentroid.analysis.judgement.dense import by_dbscan, by_hdbscan
+from zentroid.analysis.judgement.discovery import find_natural
 from zentroid.analysis.judgement.firmness import BorderConfidence, bootstrap
-from zentroid.analysis.judgement.natural import find_natural
 from zentroid.analysis.judgement.partition import group_means, thinned
 from zentroid.analysis.judgement.records import Judgement, Request, Shown
 from zentroid.analysis.judgement.scores import Scores

@@ -1,0 +1,156 @@
+"""The search for natural groups.
+
+Two searches cover each other's blind spots. The density tree finds islands of any shape, but needs clear water between
+them. A Gaussian mixture finds bells that touch, but tiles every other shape. So each island is divided along those
+borders between its bells that run through a valley.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from zentroid.algorithms.neighbours import nearest_among, neighbours
+from zentroid.analysis.judgement.bells import Bells, Moments, quadratic
+from zentroid.analysis.judgement.borders import CLEAR, Borders
+from zentroid.analysis.judgement.graph import crossing_share
+from zentroid.analysis.judgement.islands import NEIGHBOURS, islands
+from zentroid.analysis.judgement.mixture import Mixture, mixtures
+from zentroid.analysis.judgement.natural import Natural
+from zentroid.analysis.judgement.necks import FEW_DIRECTIONS, cut_at_necks, neck
+from zentroid.analysis.judgement.partition import closed_up
+from zentroid.analysis.judgement.tiling import mimics, taper_off
+from zentroid.analysis.judgement.valley import DEEP, SHALLOW, valley
+from zentroid.analysis.judgement.views import View, flattest_columns, principal_view
+from zentroid.blocks.chunks import map_chunks
+from zentroid.metrics.agreement import cross_table
+
+_FEWEST_ROWS = 8
+_SMALLEST_BELL = 5
+_NEARLY_AS_PROBABLE = 0.1  # log probability per row
+_CONFIRMED = 1.5
+_NECK_BONUS = 0.5  # a neck is scored against a stricter depth than a valley
+_COARSER, _FEW_COLUMNS = 1.3, 2.2  # times the threshold: what is found only on a further try has to be clearer
+
+
+def find_natural(points: np.ndarray, rng: np.random.Generator) -> Natural:
+    if len(points) < _FEWEST_ROWS or not np.ptp(points, axis=0).any():
+        return Natural.none(len(points), 0.0, _threshold(*points.shape))
+    flattest, telling = flattest_columns(points)
+    view = principal_view(points, flattest.axes[:, : min(telling, 2)])
+    search = _Search(view, points, rng, flattest(points) if points.shape[1] > FEW_DIRECTIONS else None)
+    natural = search.groups(search.mixtures[0])
+    if natural.is_separated:
+        return natural
+    others = [(search.groups(mixture), _COARSER) for mixture in search.coarser()]
+    if telling and points.shape[1] > FEW_DIRECTIONS:
+        search = _Search(View(flattest.origin, flattest.axes[:, :telling]), points, rng)
+        others.append((search.groups(search.mixtures[0]), _FEW_COLUMNS))
+    clear = [other for other, bar in others if other.score > bar * other.threshold]
+    return max(clear, key=lambda other: other.score, default=natural)
+
+
+class _Search:
+    def __init__(
+        self, view: View, points: np.ndarray, rng: np.random.Generator, hint: np.ndarray | None = None
+    ) -> None:
+        self.view, self.Z, self.rng = view, view(points), rng
+        self.near, self.features = neighbours(self.Z, NEIGHBOURS), quadratic(self.Z)
+        self.mixtures = mixtures(self.Z, rng, hint)
+        self.islands = cut_at_necks(self.Z, self.near, islands(self.Z, self.near))
+
+    def coarser(self) -> list[Mixture]:
+        """Nearly as probable mixtures of fewer bells: a valley between flat groups can be lost among their tiles."""
+        best = self.mixtures[0]
+        lowest = best.score - _NEARLY_AS_PROBABLE * len(self.Z)
+        return [mixture for mixture in self.mixtures if 1 < mixture.k < best.k and mixture.score > lowest][-6:]
+
+    def groups(self, mixture: Mixture) -> Natural:
+        Z, counts = self.Z, tuple(other.k for other in self.mixtures[:3])
+        bells = mixture.bells.of_at_least(min(_SMALLEST_BELL, max(3, len(Z) / 8))).polished(self.features, 5)
+        bells = bells.only(np.unique(bells.labels(self.features)))
+        pieces, homes = _pieces(bells.labels(self.features), self.islands.labels)
+        of_pieces = Bells.of(Moments.by_label(self.features, pieces), bells.likeness)
+        borders = Borders.between(Z, pieces, of_pieces, homes)
+
+        borders = self._confirmed(borders, pieces)
+        cut, threshold = borders.cut, _threshold(*Z.shape)
+        score = max(borders.evidence, threshold * self.islands.score**0.5)
+        separated, whole_bells = score > threshold, len(homes) == len(bells.counts)
+        groups = borders.sets(cut)
+        blocs = borders.sets(cut & (borders.scores > CLEAR)) if separated else np.zeros_like(groups)
+        shape_is_known = separated
+        if not (separated and cut.all()):
+            tapering = whole_bells and taper_off(Z, bells, strictly=separated)
+            if tapering and mimics(Z, bells, self.rng):
+                groups, shape_is_known = np.arange(len(homes)), True
+            elif not (separated or tapering):
+                groups = borders.sets(cut & (borders.scores > CLEAR))
+        if not groups.any():
+            return Natural.none(len(Z), min(score, threshold), threshold, counts)
+
+        labels, method = groups[pieces], "mixture"
+        assign = partial(_by_bells, self.view, bells, groups)
+        by_shore = _along_shores(labels, groups, homes, self.islands.labels)
+        tiled = not whole_bells or len(homes) > 2 * (groups.max() + 1)
+        bloc_of_group = cross_table(groups, blocs).argmax(axis=1)
+        if tiled or crossing_share(self.near, by_shore) < crossing_share(self.near, labels) / 2:
+            labels, method = by_shore, "density"
+            assign = partial(_by_neighbour, self.view, Z, closed_up(labels))
+        return Natural(
+            labels=closed_up(labels),
+            blocs=closed_up(bloc_of_group[labels]),
+            score=score,
+            threshold=threshold,
+            method=method if shape_is_known else "kmeans",
+            assign=assign,
+            near=self.near,
+            bell_counts=counts,
+        )
+
+    def _confirmed(self, borders: Borders, pieces: np.ndarray) -> Borders:
+        """A valley between two tiles may be filled by a third. So it has to show between the whole groups as well."""
+        while True:
+            groups = borders.sets(borders.cut)
+            tiled = np.bincount(groups)[groups[borders.ends]].max(axis=1, initial=0) > 1
+            doubted = np.flatnonzero(borders.cut & tiled)
+            scores = np.array([self._gap(*(groups[pieces] == groups[end] for end in borders.ends[i])) for i in doubted])
+            if scores.min(initial=np.inf) > _CONFIRMED:
+                return borders.capped(doubted, scores)
+            borders = borders.without(doubted[scores.argmin()])
+
+    def _gap(self, first: np.ndarray, second: np.ndarray) -> float:
+        a, b = self.Z[first], self.Z[second]
+        offsets = np.concatenate([a - a.mean(axis=0), b - b.mean(axis=0)])
+        covariance = offsets.T @ offsets / len(offsets) + 1e-9 * np.eye(a.shape[1])
+        if a.shape[1] > FEW_DIRECTIONS:  # among many directions, a real table nearly always has one with a slight dip
+            return valley(a, b, covariance, len(offsets), DEEP)
+        return max(valley(a, b, covariance, len(offsets), SHALLOW), neck(self.near, first, second) + _NECK_BONUS)
+
+
+def _threshold(rows: int, directions: int) -> float:
+    """What the deepest valley has to score. More rows and more directions offer chance more places for one."""
+    return float(np.interp(np.log(rows), np.log([12, 60]), [2.2, 2.5 if directions <= FEW_DIRECTIONS else 2.9]))
+
+
+def _pieces(bells: np.ndarray, islands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's piece, and each piece's island. A bell that lies across a gap is cut; a mere fringe stays with it."""
+    table = cross_table(bells, islands)
+    own = (table >= np.maximum(table.sum(axis=1, keepdims=True) / 4, _SMALLEST_BELL)) | (table >= table.sum(axis=0) / 2)
+    homes = np.where(own[bells, islands], islands, table.argmax(axis=1)[bells])
+    codes, pieces = np.unique(bells * table.shape[1] + homes, return_inverse=True)
+    return pieces, codes % table.shape[1]
+
+
+def _along_shores(labels: np.ndarray, groups: np.ndarray, homes: np.ndarray, islands: np.ndarray) -> np.ndarray:
+    """The labels, with every island that is one group taken as the density tree drew it."""
+    shared = cross_table(homes, groups) > 0
+    is_one = np.bincount(np.flatnonzero(shared.sum(axis=1) == 1), minlength=islands.max() + 1) > 0
+    return np.where(is_one[islands], shared.argmax(axis=1).take(islands, mode="clip"), labels)
+
+
+def _by_bells(view: View, bells: Bells, groups: np.ndarray, X: np.ndarray) -> np.ndarray:
+    return groups[np.concatenate(map_chunks(lambda rows: bells.labels(quadratic(view(X[rows]))), len(X), 64))]
+
+
+def _by_neighbour(view: View, Z: np.ndarray, labels: np.ndarray, X: np.ndarray) -> np.ndarray:
+    return labels[nearest_among(view(X), Z).indices[:, 0]]
