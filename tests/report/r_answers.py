@@ -31,6 +31,14 @@ FORMATTED = customers().select(
     .otherwise(pl.col("umsatz").cast(pl.String).str.replace(r"(\d)(\d{3})", "$1.$2") + ",50 EUR")
     .alias("umsatz"),
 )
+WIDE = customers().select(
+    *(
+        (pl.col(name) + pl.row_index() % (i + 2)).alias(f"{name} {i}")
+        for name in ("besuche", "umsatz")
+        for i in range(15)
+    ),
+    member=pl.col("gruppe_wahr").replace_strict({"A": "ja"}, default="nein"),
+)
 # A table, how it is saved, and the options.
 CASES = {
     "customers": (customers(), {}, {}),
@@ -40,6 +48,8 @@ CASES = {
     "row weights": (WEIGHTED, {}, {"weights": "n", "pca": 1}),
     "penguin components": (pl.read_csv(PENGUINS, null_values="NA"), {}, {"pca": 2}),
     "formatted cells": (FORMATTED, {"separator": ";"}, {}),
+    "many columns": (WIDE, {}, {}),
+    "yes and no": (WIDE, {"separator": ";"}, {"columns": ["member", "umsatz 1"]}),
     "logs, a gap, decimal commas": (AWKWARD, {"separator": ";", "decimal_comma": True}, {"transform": "log"}),
 }
 

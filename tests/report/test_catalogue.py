@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Formatter
 
 from babel.messages.pofile import read_po
+from report.test_findings import EXAMPLES
 
 import zentroid
 from zentroid.report.findings.wording import WORDINGS
@@ -80,3 +81,12 @@ def test_no_sentence_is_assembled_before_it_is_translated():
 def test_findings_and_wordings_match():
     codes = {code for _, name, call in calls() if name == "Finding" and call.args for code in strings(call.args[0])}
     assert codes == WORDINGS.keys()
+
+
+def test_findings_have_the_values_that_their_examples_have():
+    examples = {finding.code: finding.values.keys() for finding, _ in EXAMPLES}
+    for path, name, call in calls():
+        given = {keyword.arg for keyword in call.keywords}
+        if name == "Finding" and call.args and None not in given:
+            for code in strings(call.args[0]):
+                assert examples[code] <= given, f"{path}:{call.lineno}"

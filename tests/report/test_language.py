@@ -33,8 +33,14 @@ def test_lists():
 
 
 def test_errors_come_in_german():
-    error = InputError("Row {line} is empty, so it holds no column names. Check --header-row.", line=1200)
-    assert GERMAN.error(error).startswith("Zeile 1200 ist leer")
+    error = InputError("Row {line} is empty, so it holds no column names. Check --header-row.", line=12000)
+    assert GERMAN.error(error).startswith("Zeile 12000 ist leer")
+    assert ENGLISH.error(error) == str(error)
+
+
+def test_german_errors_have_german_numbers_except_where_they_are_typed():
+    error = InputError("{rows}: {size} GB, --eps {eps}", rows=50000, size=1.5, eps=0.25)
+    assert GERMAN.error(error) == "50.000: 1,5 GB, --eps 0.25"
 
 
 @pytest.mark.parametrize(("locale", "code"), [("de_CH.UTF-8", "de"), ("fr_FR.UTF-8", "en"), ("C", "en")])

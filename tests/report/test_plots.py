@@ -72,7 +72,7 @@ def test_the_k_distance_curve_shows_eps():
     result = zentroid.analyse(customers(), method="dbscan", eps=0.35).result
     figures = render(result, Language("de")).figures
     assert "eps = 0,350" in words_in(figures["k_distance.svg"])
-    assert " Kernpunkt" in words_in(figures["roles.svg"])
+    assert "Kernpunkt" in words_in(figures["roles.svg"])
 
 
 @pytest.mark.parametrize("values", [[0, 1], [5, 5], [1e-9, 3e-9], [-4e12, 9e12], [1e6, 1e6 + 1], [1e10, 1e10 + 50]])

@@ -54,12 +54,18 @@ def test_the_verdict_says_which_group_stands_apart(customer_result):
     assert "around group 3." in words
 
 
+def test_groups_that_were_missed_are_not_denied(customer_result):
+    missed = replace(customer_result, verdict="reproducible", findings=(Finding("other_groups", k=2),))
+    assert "though the data has groups that are" in paragraph(missed, ENGLISH)
+
+
 def test_criteria_that_disagree_are_named(customer_result):
     choice = replace(customer_result.choice, criteria={"silhouette": 2, "elbow": 3})
     assert "some favour k = 2 (silhouette)" in paragraph(replace(customer_result, choice=choice), ENGLISH)
 
 
-def test_names(customer_result, ring_result):
+def test_names(customer_result, penguin_result, ring_result):
+    assert "short bill" in group_names(penguin_result, ENGLISH)[1]
     assert group_names(customer_result, GERMAN)[1] == "viele Besuche, Umsatz mittel"
     assert set(group_names(ring_result, ENGLISH).values()) == {"inner layer", "outer layer"}
 

@@ -37,8 +37,13 @@ class Language(Formatter):
         return self.gettext(one if count == 1 else many, count=count, **values)
 
     def error(self, error: InputError) -> str:
-        """Its numbers stay as they are typed, since the user will look a line up or give them to an option."""
-        return _catalogue(self.code).get(error.template, error.template).format(**error.values)
+        """Line numbers, small counts and the values of options stay as one would type them."""
+        values = dict(error.values)
+        for name, value in error.values.items():
+            typed = name == "line" or re.search(rf"-[\w-]+ \{{{name}\}}", error.template)
+            if self.code == "de" and isinstance(value, Real) and not typed and (value % 1 or abs(value) >= 10_000):
+                values[name] = self.format_field(value, "")
+        return _catalogue(self.code).get(error.template, error.template).format(**values)
 
     def number(self, value: float | None, decimals: int = 0) -> str:
         if value is None or not math.isfinite(value):

@@ -1,6 +1,7 @@
 """The command that repeats an analysis, and its k-means in scikit-learn and in R."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
@@ -12,7 +13,7 @@ from zentroid.analysis.result import Result
 from zentroid.report.language import Language, decimals_for
 
 _ELSEWHERE = ("scheduler", "lang")  # they change no figure, and an address is nobody else's business
-_WIDTH = 100
+_WIDTH = 96
 
 
 def command(result: Result, language: Language) -> str:
@@ -74,6 +75,13 @@ class _Recipe:
         """As a string literal of either language, under its name in the rows file."""
         return _literal(self._found.get("renamed_columns", {}).get("columns", {}).get(name, name))
 
+    @property
+    def others(self) -> list[str] | None:
+        """The columns up to `group` that are not clustered, where that is far shorter and order does not matter."""
+        others = [*map(self.column, self.result.set_aside), '"group"']
+        by_name = scales_by_formula(self.result) and all(feature.weight == 1 for feature in self.features)
+        return others if by_name and sum(map(len, self.columns)) > 2 * (_WIDTH + sum(map(len, others))) else None
+
     def each(self, attribute: str) -> list[str]:
         return [f"{getattr(feature, attribute):.12g}" for feature in self.features]
 
@@ -90,7 +98,10 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
     if recipe.components and not weighted:
         yield "from sklearn.decomposition import PCA"
     yield from _python_rows(recipe)
-    yield _call("X = rows[[", recipe.columns, "]]")
+    if recipe.others:
+        yield _call('X = rows.loc[:, :"group"].drop(columns=[', recipe.others, "])")
+    else:
+        yield _call("X = rows[[", recipe.columns, "]]")
     for feature in recipe.features:
         column = recipe.column(feature.name)
         if feature.yes_no:
@@ -129,20 +140,24 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
 def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
     result, exact, factor = recipe.result, True, 1.0
     yield from _r_rows(recipe)
+    as_text = recipe.formatted and recipe.suffix == ".csv"
     if recipe.weights is not None:
         exact = all(group.weight.is_integer() and group.weight < 1e7 for group in result.groups)
-        times = (
-            f"rows[[{recipe.weights}]]"
-            if exact
-            else f"round(20 * rows[[{recipe.weights}]] / mean(rows[[{recipe.weights}]]))"
-        )
+        yield f"w <- number(rows[[{recipe.weights}]])" if as_text else f"w <- rows[[{recipe.weights}]]"
         yield "# " + language.gettext("kmeans() takes no weights, so rows are repeated in proportion")
-        yield f"rows <- rows[rep(seq_len(nrow(rows)), {times}), ]"
-    yield _call("X <- rows[c(", recipe.columns, ")]")
-    for feature in recipe.features:
-        column = f"X[[{recipe.column(feature.name)}]]"
+        yield f"rows <- rows[rep(seq_along(w), {'w' if exact else 'round(20 * w / mean(w))'}), ]"
+    if recipe.others:
+        yield 'X <- rows[1:match("group", names(rows))]'
+        yield _call("X[c(", recipe.others, ")] <- NULL")
+    else:
+        yield _call("X <- rows[c(", recipe.columns, ")]")
+    columns = [(feature, f"X[[{recipe.column(feature.name)}]]") for feature in recipe.features]
+    for feature, column in columns:
         if feature.yes_no:
-            yield f'{column} <- ifelse({column} == "", NA, grepl("^ *[yjtw]", tolower({column})))'
+            yield f'{column} <- ifelse({column} == "", NA, 1 * grepl("^ *[yjtw]", tolower({column})))'
+    if as_text:
+        yield "X[] <- lapply(X, number)"
+    for feature, column in columns:
         if feature in recipe.codes:
             yield f"{column}[{column} %in% c({', '.join(map(str, feature.missing_codes))})] <- NA"
         if feature.log_offset is not None:
@@ -162,7 +177,7 @@ def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
     if result.method != "kmeans":
         yield f"fit <- kmeans(X, {result.k}, nstart = 25, iter.max = 100)"
     else:
-        yield "start <- as.matrix(aggregate(X, list(rows$group), mean)[-1])"
+        yield "start <- as.matrix(aggregate(X, list(as.integer(rows$group)), mean)[-1])"
         afresh = language.gettext("to search afresh: {call}", call=f"kmeans(X, {result.k}, nstart = 25)")
         yield f'fit <- kmeans(X, start, algorithm = "Lloyd")  # {afresh}'
         yield "print(fit$tot.withinss)" + recipe.expected(factor) * exact
@@ -171,15 +186,14 @@ def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
 
 def _python_rows(recipe: _Recipe) -> Iterator[str]:
     file = _literal(recipe.result.rows_file)
-    if recipe.formatted:
+    if recipe.formatted or recipe.suffix == ".xlsx":
         yield "import zentroid"
         yield ""
         yield f"rows = pd.DataFrame(zentroid.read_table({', '.join([file, *recipe.reading])}).to_dict(as_series=False))"
         yield """rows = rows[rows["fitted"].isin([True, "true"])]"""
     else:
-        reader = {".csv": "csv", ".xlsx": "excel", ".parquet": "parquet"}[recipe.suffix]
         yield ""
-        yield f'rows = pd.read_{reader}({file}).query("fitted")'
+        yield f'rows = pd.read_{recipe.suffix[1:]}({file}).query("fitted")'
 
 
 def _r_rows(recipe: _Recipe) -> Iterator[str]:
@@ -187,7 +201,7 @@ def _r_rows(recipe: _Recipe) -> Iterator[str]:
     if recipe.suffix == ".csv":
         arguments += [f"sep = {_literal(dialect['sep'])}"] * (dialect["sep"] != ",")
         arguments += ["skip = 1"] * bool(dialect.get("announced"))
-        arguments += [f"fileEncoding = {_literal(dialect['encoding'].upper())}"] * (dialect["encoding"] != "utf-8")
+        arguments += [f"fileEncoding = {_literal(_iconv_name(dialect['encoding']))}"] * (dialect["encoding"] != "utf-8")
         arguments += ['colClasses = "character"'] * recipe.formatted + ["check.names = FALSE"]
     reader = {".csv": "read.csv", ".xlsx": "readxl::read_excel", ".parquet": "arrow::read_parquet"}[recipe.suffix]
     yield f"rows <- {reader}({', '.join(arguments)})"
@@ -197,9 +211,12 @@ def _r_rows(recipe: _Recipe) -> Iterator[str]:
         digits = rf'gsub("(?![eE][-+]?\\d)[^-\\d{dialect["decimal"]}]", "", sub("\u2212", "-", x), perl = TRUE)'
         digits = f'sub(",", ".", {digits})' if dialect["decimal"] == "," else digits
         yield f"number <- function(x) as.numeric({digits})"
-        numeric = [recipe.column(feature.name) for feature in recipe.features if not feature.yes_no]
-        yield _call("numbers <- c(", [*numeric, *filter(None, [recipe.weights]), '"group"'], ")")
-        yield "rows[numbers] <- lapply(rows[numbers], number)"
+
+
+def _iconv_name(codec: str) -> str:
+    """R knows encodings by other names than Python does."""
+    name = re.sub(r"-(?=[lb]e$)", "", codec).replace("iso8859", "iso-8859").replace("mac-roman", "macintosh")
+    return name.upper()
 
 
 def _literal(text: Any) -> str:

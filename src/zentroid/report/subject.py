@@ -99,12 +99,12 @@ class Subject:
         return self.language.gettext("{rows} plus {assigned} assigned", rows=fitted, assigned=group.assigned)
 
     def firmness(self, group: Group) -> str:
-        _ = self.language.gettext
-        if group.stability >= STABLE:
+        _, shown = self.language.gettext, round(group.stability, 2)
+        if shown >= STABLE:
             return _("stable")
-        if group.stability >= DOUBTFUL:
+        if shown >= DOUBTFUL:
             return _("fairly stable")
-        return _("doubtful") if group.stability >= 0 else "–"
+        return _("doubtful") if shown >= 0 else "–"
 
     def sums(self, value: float) -> str:
         """A sum of squares. All have the same decimals, so that they can be added up by eye."""

@@ -12,7 +12,7 @@ from rich.text import Text
 from zentroid.analysis.result import Result
 from zentroid.findings import Finding
 from zentroid.report.choice import runners_up, why_k
-from zentroid.report.colours import colour, legible_on
+from zentroid.report.colours import colour
 from zentroid.report.findings import Note, cautions, steps
 from zentroid.report.labels import clipped
 from zentroid.report.language import Language
@@ -80,7 +80,8 @@ class _Pen:
         return Text("".join(map(self._printable, words)), style, overflow="fold")
 
     def badge(self, group: int) -> Text:
-        return Text.assemble((f" {group or '-'} ", f"bold {legible_on(colour(group))} on {colour(group)}"))
+        dot = "● " if self.encoding.startswith("utf") else ""
+        return Text.assemble((dot, colour(group)), str(group or "-"))
 
     def table(self, head: Sequence[str | Text], texts: Sequence[int]) -> Table:
         """The columns at the positions `texts` hold words and may wrap; the others hold numbers."""

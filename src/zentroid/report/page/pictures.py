@@ -82,4 +82,4 @@ def _plane(subject: Subject) -> Iterator[str]:
 def _selection(subject: Subject, most: int) -> str:
     if len(subject.result.columns) <= most:
         return ""
-    return " " + subject.language.gettext("Shown are the {count} columns that part the groups most.", count=most)
+    return " " + subject.language.gettext("Only the columns that part the groups most are shown.")

@@ -76,7 +76,8 @@ class Canvas:
         """
         y_ticks = y.ticks(6, self.language)
         left = 24 + max(24, *map(text_width, y_ticks.values()), 0)
-        keys = 6 + LINE * len(legend) if legend else 0
+        words = [wrapped(str(handle.get_label()), HALF - 30, 2) for handle in legend or []]
+        keys = 6 + LINE * sum(map(len, words)) if legend else 0
         width, height = size[0] - left - 12, size[1] - 44
         ax = self.axes(size[0], size[1] + below + keys, (left, 8, 12, 36 + below + keys))
         if x_ticks is None:
@@ -99,13 +100,12 @@ class Canvas:
             ax.xaxis.set_label_coords(0.5, -(22 + below) / height)
             ax.yaxis.set_label_coords((13 - left) / width, 0.5)
         if legend:
-            self._legend(ax, legend, (-(left - 8) / width, -38 / height))
+            self._legend(ax, legend, ["\n".join(lines) for lines in words], (-(left - 8) / width, -38 / height))
         return ax
 
-    def _legend(self, ax: Axes, handles: list[Line2D], corner: tuple[float, float]) -> None:
+    def _legend(self, ax: Axes, handles: list[Line2D], words: list[str], corner: tuple[float, float]) -> None:
         place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": corner, "frameon": False} if self._own else {}
-        spacing: dict[str, Any] = {"borderaxespad": 0.2, "borderpad": 0.2, "labelspacing": 0.35, "handletextpad": 0.3}
-        words = [" " + fitted(str(handle.get_label()), HALF - 30) for handle in handles]
+        spacing: dict[str, Any] = {"borderaxespad": 0.2, "borderpad": 0.2, "labelspacing": 0.35, "handletextpad": 0.6}
         legend = ax.legend(handles, words, fontsize=FONT, labelcolor=INK, handlelength=1, **spacing, **place)
         for text in legend.get_texts():
             text.set(**AS_TEXT)

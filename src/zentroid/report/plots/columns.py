@@ -84,7 +84,9 @@ def distributions(canvas: Canvas) -> None:
 
 def pairs(canvas: Canvas) -> None:
     result, picture = canvas.result, canvas.result.picture
-    columns = canvas.subject.leading_columns(MOST_PAIRED)
+    columns = canvas.subject.leading_columns(MOST_PAIRED - canvas.narrow)
+    if canvas.narrow and max(len(canvas.title(column)) for column in columns) > 24:
+        columns = canvas.subject.leading_columns(3)
     chosen = [result.preparation.names.index(column.name) for column in columns]
     count = len(columns) - 1
     shown = thinned(picture.groups, 3000 // count**2 + 300)
@@ -92,7 +94,7 @@ def pairs(canvas: Canvas) -> None:
     rulers = [Ruler.around(values[:, i], result.preparation.features[j].log_offset) for i, j in enumerate(chosen)]
     ticks = [ruler.ticks(4, canvas.language) for ruler in rulers]
     height = min(canvas.width / count * 0.8, 165)
-    titles = [wrapped(canvas.title(column), height - 10, 4 + canvas.narrow, SMALL) for column in columns]
+    titles = [wrapped(canvas.title(column), height - 10, 5, SMALL) for column in columns]
     side, foot = (LEADING * max(map(len, part)) + 4 for part in (titles[1:], titles[:-1]))
     left = side + 8 + max(text_width(text, SMALL) for tick in ticks[1:] for text in ["0", *tick.values()])
     width = (canvas.width - left) / count
@@ -112,7 +114,7 @@ def pairs(canvas: Canvas) -> None:
                     sheet.lines(
                         panel.left + panel.width / 2, panel.bottom + 17 + foot / 2, titles[place], fontsize=SMALL
                     )
-        if result.k <= height // 16 and count > 1:
+        if result.k <= height // 16 and not canvas.narrow:
             for line, (number, name) in enumerate(canvas.subject.names.items()):
                 sheet.badge(left + width + 8, 12 + 16 * line, number)
                 sheet.text(left + width + 19, 12 + 16 * line, fitted(name, canvas.width - left - width - 20), "left")

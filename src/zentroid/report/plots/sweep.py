@@ -76,16 +76,20 @@ def _panel(sheet: Sheet, x: Ruler, y: Ruler, titles: tuple[str, str]) -> Panel:
 
 def _curve(canvas: Canvas, curve: dict[int, float], y: Ruler, title: str) -> None:
     result, ks = canvas.result, [row.k for row in canvas.result.sweep]
-    x = Ruler(min(ks) - 0.5, max(ks) + 0.5)
+    x = Ruler(min(ks) - 0.5, max(max(ks) + 0.5, result.k + 0.18 * max(ks)))  # with room for the label
     ax = canvas.chart(x, y, (canvas.language.gettext("Number of groups, k"), title), x_ticks=_k_ticks(ks))
     grid(ax)
     ax.plot(list(curve), list(curve.values()), "o-", color=MUTED, linewidth=1.2, markersize=4 if len(ks) < 25 else 2)
     if result.k in curve and canvas.subject.sweep_is_own:
         point = (result.k, curve[result.k])
         ax.plot(*point, "o", color=INK, markersize=9, markeredgecolor=WHITE, clip_on=False)
-        late = x.share(result.k) > 0.85
-        look: dict[str, Any] = {"ha": "right" if late else "left", "color": INK, "fontsize": FONT, "fontweight": 700}
-        ax.annotate(f"k = {result.k}", point, (-4 if late else 4, 8), textcoords="offset points", **look, **AS_TEXT)
+        look: dict[str, Any] = {
+            "bbox": {"facecolor": WHITE, "linewidth": 0, "pad": 0.5},
+            "color": INK,
+            "fontsize": FONT,
+            "fontweight": 700,
+        }
+        ax.annotate(f"k = {result.k}", point, (4, 8), textcoords="offset points", **look, **AS_TEXT)
 
 
 def _k_ticks(ks: list[int]) -> dict[float, str]:
