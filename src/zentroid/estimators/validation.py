@@ -23,7 +23,7 @@ def dense_rows(
         rows = np.asarray(X, order=order)
     else:
         rows = check_array(X, dtype=_FLOATS, order=order, ensure_all_finite=False, estimator=estimator, input_name="X")
-    if finite and not np.isfinite(np.einsum("nd->", rows)):
+    if finite and not np.isfinite(rows).all():
         assert_all_finite(rows, input_name="X")
     if estimator is None:
         return rows

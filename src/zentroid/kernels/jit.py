@@ -15,33 +15,21 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numpy.typing import ArrayLike, DTypeLike
 
-# Lets sums vectorise and fuse, and leaves NaN and infinity their meaning.
-REORDER = frozenset({"reassoc", "contract", "nsz"})
-STRICT: frozenset[str] = frozenset()
-
 _njit: Any = numba.njit  # its annotations omit some options
 
 
-def kernel(
-    fastmath: frozenset[str] = STRICT, inline: bool = False, allocates: bool = True
-) -> Callable[[Callable[..., Any]], Any]:
-    """Compile on first call, without the GIL, and keep the machine code where something is writable.
+def kernel(*, allocates: bool) -> Callable[[Callable[..., Any]], Any]:
+    """Compile on first call, without the GIL or fast math, and keep the machine code where something is writable.
 
-    A kernel that makes no arrays can say so, and is then spared reference counting: it compiles and runs faster.
+    A kernel that makes no arrays is spared reference counting: it compiles, loads and runs faster.
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
         compiled = _njit(
-            function,
-            nogil=True,
-            fastmath=set(fastmath) or False,
-            error_model="numpy",
-            inline="always" if inline else "never",
-            no_cfunc_wrapper=True,
-            _nrt=allocates,
+            function, nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates
         )
         with suppress(RuntimeError):  # Numba's word for "no writable cache folder"
-            compiled._cache = _CacheAcrossFiles(function)
+            compiled._cache = _CacheAcrossFiles(function, allocates)
         return compiled
 
     return decorate
@@ -85,9 +73,14 @@ class _FirstCompile(event.Listener):
 class _CacheAcrossFiles(FunctionCache):
     """Numba's own cache misses a change to a helper in another file, and a change of bounds checking."""
 
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler and SciPy's BLAS; finished code needs only the allocator.
-        rtsys.initialize(target_context)
+        # Numba would first import its whole compiler and SciPy's BLAS; finished code needs the allocator at most.
+        if self._allocates:
+            rtsys.initialize(target_context)
         with suppress(OSError):
             return self._load_overload(sig, target_context)
         return None

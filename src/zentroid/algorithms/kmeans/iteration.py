@@ -151,9 +151,11 @@ class _Iteration:
         """Where running totals have lost digits that matter beside a group's spread, go on from the true means."""
         sizes, withinss = totals[..., -2:-1], totals[..., -1:]
         offsets = totals[..., : self.centers.shape[2]] / np.where(sizes > 0, sizes, 1)
+        wrong = offsets * offsets * sizes > 1e-22 * withinss
+        if not wrong.any():
+            return False
         true_means = self.centers + offsets
-        wrong = (offsets * offsets * sizes > 1e-22 * withinss) & (self._rounded(true_means) != self.centers)
-        wrong &= (self.course.steps == 0)[:, None, None]
+        wrong &= (self._rounded(true_means) != self.centers) & (self.course.steps == 0)[:, None, None]
         if not wrong.any():
             return False
         np.copyto(self.course.drift, self.course.means - true_means, where=wrong)

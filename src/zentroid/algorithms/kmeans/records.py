@@ -25,7 +25,7 @@ class Fit:
 
     def after(self, passes: int, max_iter: int) -> Self:
         """Counting the passes of a descent that led up to this one; its last pass is this one's first."""
-        return replace(self, iterations=min(max_iter, max(passes - 1, 0) + self.iterations))
+        return replace(self, iterations=min(max_iter, passes - 1 + self.iterations)) if passes > 1 else self
 
 
 @dataclass(frozen=True, eq=False)
