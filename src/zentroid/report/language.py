@@ -41,7 +41,12 @@ class Language(Formatter):
         values = dict(error.values)
         for name, value in error.values.items():
             typed = name == "line" or re.search(rf"-[\w-]+ \{{{name}\}}", error.template)
-            if self.code == "de" and isinstance(value, Real) and not typed and (value % 1 or abs(value) >= 10_000):
+            if (
+                self.code == "de"
+                and isinstance(value, int | float)
+                and not typed
+                and (value % 1 or abs(value) >= 10_000)
+            ):
                 values[name] = self.format_field(value, "")
         return _catalogue(self.code).get(error.template, error.template).format(**values)
 
