@@ -48,3 +48,8 @@ def test_a_group_that_is_gone_does_not_pass_its_number_on(january):
     february = zentroid.analyse(table.filter(truth != 2), previous=january.model)
     assert findings(february)["groups_gone"]["names"] == ["Big spenders"]
     assert list(zentroid.analyse(table, previous=february.model).names) == [1, 2, 4]
+
+
+def test_rows_without_a_group_do_not_count_as_moves(january):
+    table = pl.concat([three_groups(900)[0], three_groups()[0].clear(2)])
+    assert np.sum(zentroid.analyse(table, previous=january.model).to_dict()["previous"]["table"]) == 900

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from zentroid.algorithms.kmeans import finish, nearest
+from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.extent import Extent
 from zentroid.analysis.judgement.judge import judge
 from zentroid.analysis.judgement.records import Judgement, Request
@@ -52,11 +53,16 @@ def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
         centers, iterations, converged = finished.centers, finished.iterations, finished.converged
 
     progress("count")
-    model = _model(X, judgement, centers, space, options)
+    model = _model(rows, X, judgement, centers, space, options)
     del X
     own_labels = judgement.labels if extent.is_whole and not is_kmeans else None
     anchors = space.preparation.unprojected(centers)
     tally = reduce(operator.add, extent.visit(Counter(extent.screen, space, model, anchors, own_labels)))
+    if extent.screen.fills_gaps and not tally.fitted[1:].all():
+        raise InputError(
+            "One of the {k} groups would rest on filled-in values alone. Choose a smaller -k, or --missing drop.",
+            k=judgement.k,
+        )
     placement = model.place(rows.values)
     labels = placement.group - 1
     if own_labels is not None:
@@ -74,10 +80,16 @@ def _require_enough_rows(values: np.ndarray) -> None:
         )
 
 
-def _model(X: np.ndarray, judgement: Judgement, centers: np.ndarray, space: Space, options: Options) -> Model:
+def _model(
+    rows: Rows, X: np.ndarray, judgement: Judgement, centers: np.ndarray, space: Space, options: Options
+) -> Model:
+    def assigned(points: np.ndarray) -> np.ndarray:
+        groups = tuple(SavedGroup(label + 1, "", None, 0, (tuple(point),)) for label, point in enumerate(points))
+        return Model("kmeans", groups, space.preparation).place(rows.fitted_values).group
+
     labels = judgement.labels
     if judgement.method == "kmeans":
-        points, owners = veiled(centers, X, labels), np.arange(len(centers))
+        points, owners = veiled(centers, X, labels, assigned), np.arange(len(centers))
     else:
         X, labels = X[labels >= 0], labels[labels >= 0]
         drawn = np.random.default_rng(options.seed).random(len(X)) < _ROWS_FOR_PROTOTYPES / len(X)

@@ -17,7 +17,7 @@ from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.model.preparation import Feature, Preparation, Projection
 
-_UNSCALED_RANGE = (1e-140, 1e140)  # beyond it, squares leave the range of a float
+_LARGEST = 1e140  # beyond it and its inverse, squares leave the range of a float
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Space:
 def space_for(extent: Extent, options: Options) -> Space:
     values, weights = extent.rows.fitted_values, extent.rows.fitted_weights
     preparation = Preparation(_scaled_features(extent, values, weights, options.scale))
+    _require_squarable(preparation, values)
     space = Space(preparation, Donors.among(preparation.scaled(values)) if extent.screen.fills_gaps else None)
     if options.pca is None:
         return space
@@ -70,18 +71,12 @@ def robustly_scaled(feature: Feature, column: np.ndarray, weights: np.ndarray | 
 
 def _scaled_features(extent: Extent, values: np.ndarray, weights: np.ndarray | None, scale: str) -> tuple[Feature, ...]:
     features = extent.screen.features
+    if scale == "none":
+        return features
     if scale == "robust":
         return tuple(map_threads(lambda j: robustly_scaled(features[j], values[:, j], weights), range(len(features))))
     # Moments are taken on a rough scale, on which neither 1e300 nor a large offset does harm.
     rough = tuple(_by_range(feature, column) for feature, column in zip(features, values.T, strict=True))
-    if scale == "none":
-        for feature in rough:
-            if max(abs(feature.center), feature.scale) > _UNSCALED_RANGE[1] or feature.scale < _UNSCALED_RANGE[0]:
-                raise InputError(
-                    "The values of {column} are too large or too small to cluster unscaled. Use --scale z.",
-                    column=feature.name,
-                )
-        return features
     rows, mass, total, squares = np.sum(extent.visit(partial(_moments, rough)), axis=0)
     mean = total / mass
     variance = np.maximum(squares / mass - mean**2, 0)
@@ -92,6 +87,18 @@ def _scaled_features(extent: Extent, values: np.ndarray, weights: np.ndarray | N
         replace(feature, center=float(first.center + m * first.scale), scale=float(np.sqrt(v) * first.scale or 1))
         for feature, first, m, v in zip(features, rough, mean, variance, strict=True)
     )
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _require_squarable(preparation: Preparation, values: np.ndarray) -> None:
+    ends = preparation.scaled(np.array([np.fmin.reduce(values), np.fmax.reduce(values)]))
+    sizes, spans = np.abs(ends).max(axis=0), ends[1] - ends[0]
+    if not sizes.max() < _LARGEST or spans.max() < 1 / _LARGEST:
+        raise InputError(
+            "The values of {column} are too large or too small to cluster on this scale. "
+            "Use --scale z, and --column-weights nearer to 1.",
+            column=preparation.names[int(sizes.argmax())],
+        )
 
 
 def _by_range(feature: Feature, column: np.ndarray) -> Feature:

@@ -44,6 +44,7 @@ def carried_over(sized: Numbering, previous: Model, frame: pl.DataFrame, labels:
     old = by_number[np.searchsorted(old_numbers, placement.group, sorter=by_number)]
     # A row that fits no old group is no evidence for the nearest one.
     old[placement.outlier | (placement.group == 0)] = len(old_numbers)
+    old[labels < 0] = -1
     overlap = np.zeros((len(old_numbers) + 1, len(sized.numbers)))
     counts = cross_table(old, labels)
     overlap[: counts.shape[0], : counts.shape[1]] = counts
@@ -64,6 +65,6 @@ def carried_over(sized: Numbering, previous: Model, frame: pl.DataFrame, labels:
     findings = [Finding("groups_new", groups=new.tolist())] if len(new) else []
     if gone:
         findings.append(Finding("groups_gone", numbers=list(gone), names=list(gone.values())))
-    names = [*previous.names.values(), ""][: max(old[labels >= 0].max() + 1, len(old_numbers))]
+    names = [*previous.names.values(), ""][: max(old.max() + 1, len(old_numbers))]
     moves = crossed(names, old, labels, np.argsort(numbers))
     return Numbering(numbers, highest + len(new), carried, moves, tuple(findings))

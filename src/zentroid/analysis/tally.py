@@ -48,8 +48,9 @@ class Tally:
     def __add__(self, later: "Tally") -> "Tally":
         moved = [row._replace(key=row.key + self.rows) if isinstance(row.key, int) else row for row in later.wildest]
         wildest = tuple(sorted([*self.wildest, *moved], key=lambda row: -row.wildness)[:_LISTED])
-        counts = {f.name: getattr(self, f.name) + getattr(later, f.name) for f in fields(self) if f.name != "sums"}
-        return Tally(**counts | {"sums": _added([self.sums, later.sums]), "wildest": wildest})
+        names = [field.name for field in fields(self) if field.name not in ("sums", "wildest")]
+        counts = {name: getattr(self, name) + getattr(later, name) for name in names}
+        return Tally(**counts, sums=_added([self.sums, later.sums]), wildest=wildest)
 
 
 @dataclass(frozen=True)

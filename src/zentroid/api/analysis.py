@@ -56,7 +56,7 @@ def run(
                 ["report.html", f"rows{source.table.suffix}", "groups.csv", "result.json", "model.json"]
             )
         outcome = analyse_table(
-            source.table, source.parts, source.memory, options, previous and previous.saved, progress.stage
+            source.table, source.parts, source.memory, options, previous.saved if previous else None, progress.stage
         )
         return Analysis(outcome, source, stack.pop_all(), progress)
 

@@ -21,7 +21,7 @@ from zentroid.blocks.disk import DiskBlocks
 from zentroid.blocks.source import MemoryBlocks, Outcome
 from zentroid.errors import InputError
 from zentroid.files import scratch_folder
-from zentroid.table import FramePart, Part, ReadOptions, Table, from_pandas, open_table, table_of_parts
+from zentroid.table import FramePart, Part, ReadOptions, Table, Writer, from_pandas, open_table, table_of_parts
 
 LEAST_MEMORY = 600_000_000
 _SIZE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
@@ -71,8 +71,8 @@ def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]
             elif len(table.parts) == 1:
                 parts = MemoryBlocks(enumerate(table.parts))
             else:
-                loaders = [partial(tuple, numbered) for numbered in enumerate(table.parts)]
-                parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))  # type: ignore[arg-type]
+                loaders = [partial(_numbered, *numbered) for numbered in enumerate(table.parts)]
+                parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))
         yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory)
 
 
@@ -119,11 +119,15 @@ def _partitions(frame: Any) -> tuple[Table, Parts]:
     from dask import delayed
 
     columns = from_pandas(frame._meta).columns
-    numbered = [delayed(_numbered_part)(number, partition) for number, partition in enumerate(frame.to_delayed())]
+    numbered = [delayed(_numbered_partition)(number, partition) for number, partition in enumerate(frame.to_delayed())]
     return table_of_parts([_Partition(part) for part in numbered], len(frame), columns), DaskBlocks(numbered)
 
 
-def _numbered_part(number: int, partition: Any) -> tuple[int, Part]:
+def _numbered(number: int, part: Part) -> tuple[int, Part]:
+    return number, part
+
+
+def _numbered_partition(number: int, partition: Any) -> tuple[int, Part]:
     return number, FramePart(from_pandas(partition))
 
 
@@ -136,7 +140,7 @@ def _extended(
 
 
 def _written(
-    label: Labelling[Outcome], renamed: dict[str, str], writer: Any, folder: Path, numbered: tuple[int, Part]
+    label: Labelling[Outcome], renamed: dict[str, str], writer: Writer, folder: Path, numbered: tuple[int, Part]
 ) -> tuple[Path, Outcome]:
     number, part = numbered
     frame = part.read()

@@ -1,5 +1,7 @@
 """The points that stand for the groups in a saved model. None of them is a row of the data."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from zentroid.algorithms.kmeans import nearest, search
@@ -10,16 +12,18 @@ MOST_POINTS = 2000
 _ENOUGH = 0.998
 
 
-def veiled(centers: np.ndarray, X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def veiled(
+    centers: np.ndarray, X: np.ndarray, labels: np.ndarray, assigned: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
     """k-means centres, where that of one or two rows is drawn towards its neighbours as far as no row changes group."""
     centers = centers.copy()
     for label in np.flatnonzero(np.bincount(labels, minlength=len(centers)) < SEVERAL):
         own = centers[label].copy()
         step = _local_means(own[None], X)[0] - own
-        before = nearest(X, centers)[0]
+        before = assigned(centers)
         for share in 0.5 ** np.arange(12):
             centers[label] = own + share * step
-            if np.array_equal(nearest(X, centers)[0], before):
+            if np.array_equal(assigned(centers), before):
                 break
     return centers
 

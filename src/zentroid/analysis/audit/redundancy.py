@@ -29,7 +29,7 @@ def redundant_columns(scaled: np.ndarray, names: Sequence[str]) -> Iterator[Find
         if free[j] and len(twins) > 1:
             free[twins] = False
             weakest = min(float(strength[j, twins].min()), 1.0)
-            yield Finding("redundant_columns", columns=[names[twin] for twin in twins], correlation=weakest)
+            yield Finding("redundant_columns", columns=[names[twin] for twin in twins.tolist()], correlation=weakest)
 
 
 def deciding_column(variances: np.ndarray, names: Sequence[str]) -> Iterator[Finding]:

@@ -77,5 +77,6 @@ def _means(column: pl.Series, members: Members, group_numbers: np.ndarray) -> De
     mass = np.bincount(labels, weights, k)
     departures = np.bincount(labels, weights * ((values[known] - mean) / sd), k) / mass
     explained = np.nansum(mass * departures**2) / mass.sum() - (k - 1) / max(len(labels) - 1, 1)
+    by_group: dict[int, tuple[float, ...]]
     by_group = {int(number): (float(mean + sd * z),) for number, z in zip(group_numbers, departures, strict=True)}
     return Descriptor(column.name, (), by_group, (mean,), float(np.sqrt(np.clip(explained, 0, 1))))

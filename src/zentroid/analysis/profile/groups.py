@@ -85,7 +85,8 @@ def _names(fit: Fit, scaled: np.ndarray, numbering: Numbering, options: Options)
             given=len(options.names),
             k=len(names),
         )
-    given = options.names or [numbering.carried.get(number) for number in sorted(numbering.numbers.tolist())]
+    carried = [numbering.carried.get(number) for number in sorted(numbering.numbers.tolist())]
+    given = carried if options.names is None else options.names
     return numbered_apart(
         [replace(names[label], given=name) for label, name in zip(numbering.order, given, strict=True)]
     )
