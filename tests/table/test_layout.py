@@ -103,6 +103,9 @@ def test_odd_rows_of_data_stay(read, row, at):
             ["land", "Men mean", "Men sd", "Women mean", "Women sd"],
         ),
         ("a,b\n", ["a", "b"]),
+        ("Shop;36;38;40\na;12;50;41\nb;70;22;35\nc;40;41;9\n", ["Shop", "36", "38", "40"]),
+        ("name,10%,90%\na,1.5,7\nb,2.5,9\n", ["name", "10%", "90%"]),
+        (";Year;Year\n;2023;2024\n" + BODY, ["column_1", "2023", "2024"]),
         ("# of visits,b\n1,2\n3,5\n", ["# of visits", "b"]),
     ],
 )

@@ -73,3 +73,13 @@ def test_a_total_leaves_no_trace_in_the_types(read, findings):
     table = "id;n\n1;3.000\n2;4.000\n3;4.500\n4;2.001\nMittelwert;3.375,25\n"
     assert repr(read(table)) == repr({"id": [1, 2, 3, 4], "n": [3000, 4000, 4500, 2001]})
     assert findings(table)["total_rows"] == {"count": 1, "lines": [6], "labels": ["Mittelwert"]}
+
+
+@pytest.mark.parametrize("subtotals", [False, True])
+def test_totals_are_found_where_most_columns_are_rates(read, subtotals):
+    rows = [("Schweiz", *VALUES.sum(axis=0)), *(in_sections("Canton {}", above=True) if subtotals else ROWS)]
+    rates = np.random.default_rng(1).uniform(0, 100, (len(rows), 7))
+    table = text([(*row, *more) for row, more in zip(rows, rates, strict=True)]).replace(
+        "a,b,c", ",".join("abcdefghij")
+    )
+    assert read(table)["a"] == VALUES[:, 0].tolist()

@@ -12,7 +12,7 @@ from zentroid.table.rules.spelling import INFINITY, NATIVE, NUMBER, literal, sha
 LINE = "line"  # a block's column of line numbers; its other columns are named by position
 MISSING, TEXT, CODE = "missing:", "text", "code"
 
-_CODE = r"^[0-9]*[A-Z][A-Za-z./ -]*[0-9][0-9A-Za-z./ -]*$|^[0-9]+-?[A-Z]{1,2}$"
+_CODE = r"^[0-9]*[A-Z][A-Za-z./ -]*[0-9][0-9A-Za-z./ -]*$|^[0-9]+-?(?:[A-Z]{1,2}|[a-f])$|^[a-z][0-9]+$"
 _SAMPLE_ROWS = 1000
 _MOST_USUAL = 60
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zentroid.table.rules.spelling import NATIVE, UNIT, missing_pattern, shape_of
 
 _BLANK, _GAP, _NUMBER, _CODE, _TEXT = " ", "-", "9", "0", "a"
+_YEARS = frozenset(range(1800, 2201))
 _MOST_DETAILS = 30  # rows above the header that are as wide as the table
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?").fullmatch  # the usual number, told quickly
 _UNIT_LIKE = re.compile(rf"(?:in )?(?:{UNIT.pattern})|[(\[].*[)\]]|in \S+.*|[-=_]+")
@@ -65,7 +66,7 @@ class Head:
         for i in later:
             if self._names_all(i) and self.rows[i].cells != self.rows[first].cells and self._follows_preamble(i):
                 first = i
-        if not self.numeric or self._names_some(first) or self._is_scale(first):
+        if not self.numeric or self._names_some(first) or self._is_scale(first) or self._names_quantities(first):
             return first, True
         while first - 1 in self.filled and self._is_data(first - 1) and len(self.rows[first - 1].cells) == self.width:
             first -= 1
@@ -121,33 +122,32 @@ class Head:
         return len(values) > 2 and values == list(range(1, len(values) + 1))
 
     def _is_scale(self, i: int) -> bool:
-        """Years, wavelengths or positions as names: in order, and unlike the values beneath them."""
+        """Years, sizes, wavelengths or positions as names: in order, and unlike the values beneath them."""
         named = self._values(i)
-        steps = {b - a for a, b in pairwise(named.values())}
-        years = all(value.is_integer() and 1800 <= value <= 2200 for value in named.values())
-        if (
-            not named
-            or i == self.filled[-1]
-            or not (all(step > 0 for step in steps) or all(step < 0 for step in steps))
-        ):
+        steps = _steps(named)
+        if not named or i == self.filled[-1] or min(steps, default=1) * max(steps, default=1) <= 0:
             return False
         below = [self._values(row) for row in self.filled if row > i]
-        outside = fractions = 0
-        for j, value in named.items():
-            column = [row[j] for row in below if j in row] or [0.0]
-            reach = (max(column) - min(column)) / 2 if len(column) > 2 else abs(max(column)) / 4
-            outside += not min(column) - reach <= value <= max(column) + reach
-            fractions += value.is_integer() and 2 * sum(not cell.is_integer() for cell in column) > len(column)
+        outside, fractions = _unlike(named, below)
         unlike = 2 * max(outside, fractions) > len(named)
-        if years:
+        if all(value in _YEARS for value in named.values()):
             is_series = len(steps) == 1 and abs(min(steps)) <= 10
-            beside_years = all(1800 <= value <= 2200 for row in below for value in row.values())
+            beside_years = all(value in _YEARS for row in below for value in row.values())
             return (unlike and (bool(steps) or outside > 0)) or (is_series and not beside_years)
+        if len(steps) == 1 and len(named) > 2 and 5 * sum(_steps(row) == steps for row in below) < len(below):
+            return self.kinds[i][0] != _NUMBER or len(named) > 5 or (unlike and len(below) > 2)
         if steps == {1} and min(named.values()) in (0, 1):
-            return len(named) > 5 or (unlike and len(below) > 2) or self.kinds[i][0] == _BLANK
-        return (
-            len(named) > 3 and outside >= 0.9 * len(named) and len(below) > (1 if max(steps) < 1.5 * min(steps) else 20)
-        )
+            return (unlike and len(below) > 2) or self.kinds[i][0] == _BLANK
+        is_even = len(named) > 3 and max(steps) < 1.5 * min(steps)
+        return len(named) > 3 and outside >= 0.9 * len(named) and len(below) > (1 if is_even else 20)
+
+    def _names_quantities(self, i: int) -> bool:
+        """Names such as 10% or 5 km, above bare numbers."""
+
+        def units(row: int) -> int:
+            return sum(bool((shape := shape_of(cell)) and shape.unit) for cell in self.rows[row].cells)
+
+        return units(i) == len(self.numeric) > 1 and not any(units(row) for row in self.filled if row > i)
 
     def continues_header(self, i: int, top: int) -> bool:
         """Whether the row holds more names, units or column numbers rather than data."""
@@ -158,7 +158,7 @@ class Head:
         if self.numbers_columns(i):
             return len(labels) > 0 and all(kinds[j] == _NUMBER for j in labels)
         above = [cell.strip() for j in self.numeric if (cell := self.padded(top)[j])]
-        if len(set(above)) < len(self.numeric) and self._is_scale(i):
+        if len(set(above)) < len(self.numeric) and _TEXT not in kinds and self._is_scale(i):
             return True
         words = [cells[j].strip() for j in self.numeric if kinds[j] == _TEXT]
         if _NUMBER in self._in_numeric(i) or len(self.rows[i].cells) < self.width:
@@ -182,3 +182,18 @@ class Head:
         while len(cells) < self.width and not self._columns[len(cells)].strip():
             cells.append("")
         return cells
+
+
+def _steps(values: dict[int, float]) -> set[float]:
+    return {round(b - a, 9) for a, b in pairwise(values.values())}
+
+
+def _unlike(named: dict[int, float], below: list[dict[int, float]]) -> tuple[int, int]:
+    """How many of the values lie well outside their column, and how many are whole above fractions."""
+    outside = fractions = 0
+    for j, value in named.items():
+        column = [row[j] for row in below if j in row] or [0.0]
+        reach = (max(column) - min(column)) / 2 if len(column) > 2 else abs(max(column)) / 4
+        outside += not min(column) - reach <= value <= max(column) + reach
+        fractions += value.is_integer() and 2 * sum(not cell.is_integer() for cell in column) > len(column)
+    return outside, fractions

@@ -59,12 +59,17 @@ class Ledger:
     def covers_all(self, row: int, mean: bool) -> bool:
         sums, counts = self._between([0], [self.rows])
         share, digits = self._agreement(row, sums + self.elsewhere[0], counts + self.elsewhere[1], mean)
-        return bool(share[0] >= 0.5 and digits[0] >= (4 if mean else 1.5 if self.towers(row) else 7))
+        if mean:
+            return bool(share[0] >= 0.5 and digits[0] >= 4)
+        among_rates = digits[0] >= 6 and self._towering(row) >= 2
+        return bool(among_rates or (share[0] >= 0.5 and digits[0] >= (1.5 if self.towers(row) else 7)))
 
     def towers(self, row: int) -> bool:
-        """Whether in half of its columns the row is three times as large as any other."""
-        beyond = self._sizes[row] > 3 * self._sizes.max(axis=0, where=self.plain[:, None], initial=0)
-        return bool(beyond.any() and 2 * beyond.sum() >= self.known[row].sum())
+        return 2 * self._towering(row) >= max(self.known[row].sum(), 1)
+
+    def _towering(self, row: int) -> int:
+        """The columns in which the row is three times as large as any other."""
+        return int((self._sizes[row] > 3 * self._sizes.max(axis=0, where=self.plain[:, None], initial=0)).sum())
 
     def could_summarise(self, row: int) -> bool:
         """Whether every value is larger than all others or near their mean, as a weighted mean would be."""
@@ -102,9 +107,9 @@ class Ledger:
             values = self.values[rows[:window]]
             sums = np.cumsum(values, axis=0) - values
             near = (np.abs(sums - values) < 0.002 * np.abs(values)).sum(axis=1)
-            for at in np.flatnonzero(2 * near[shortest:] >= values.shape[1])[:3] + shortest:
+            for at in np.flatnonzero(near[shortest:] >= min(values.shape[1] / 2, 2))[:3] + shortest:
                 share, digits = self._agreement(rows[at], sums[at][None], np.array([[max(at, 2)]]), mean=False)
-                if share[0] >= 0.5:
+                if share[0] >= 0.5 or digits[0] >= 4:
                     return int(at), float(digits[0])
             if window >= len(rows):
                 break
