@@ -11,7 +11,7 @@ from zentroid.algorithms.kd_tree import build_index
 from zentroid.algorithms.neighbours import survey
 from zentroid.algorithms.spaces import Metric, Points, Space, space_of
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.spatial.dendrogram import face_away_from_first_row, number_merges
+from zentroid.kernels.spatial.dendrogram import face_away_from, number_merges
 from zentroid.kernels.spatial.links import Links
 from zentroid.kernels.spatial.prim import grow_tree
 
@@ -34,14 +34,6 @@ class Edges(NamedTuple):
         """The same edges, with `rows[i]` in place of i."""
         return Edges(rows[self.starts], rows[self.ends], self.lengths)
 
-    def facing_away(self) -> "Edges":
-        """The same edges, each starting on row 0's side. scikit-learn's numbering of groups depends on that."""
-        rows = np.concatenate([self.starts, self.ends])
-        starts, ends = rows.reshape(2, -1)
-        degrees = np.bincount(rows)
-        face_away_from_first_row(starts, ends, degrees, np.zeros_like(degrees))
-        return Edges(starts, ends, self.lengths)
-
     def sorted(self) -> "Edges":
         """Shortest first; equal edges keep their order."""
         order = np.argsort(self.lengths)  # several times faster than a stable sort, even with the repair below
@@ -55,7 +47,7 @@ class Edges(NamedTuple):
         """The linkage matrix that joins these edges in order. An edge's start is in the first column's cluster."""
         merges = np.empty((len(self.lengths), 4))
         merges[:, 2] = self.lengths
-        number_merges(readonly(self.starts), readonly(self.ends), np.arange(2 * len(merges) + 1), merges)
+        number_merges(readonly(self.starts), readonly(self.ends), np.full(2 * len(merges) + 1, -1, np.int32), merges)
         return merges
 
 
@@ -69,7 +61,7 @@ def spanning_tree(
     space = space_of(X, metric)
     min_samples = min(min_samples, len(space))
     if isinstance(space, Points) and len(space) > SMALL_ROWS:
-        return through_kd_tree(space, min_samples, alpha).facing_away().sorted()
+        return through_kd_tree(space, min_samples, alpha).sorted()
     table = distance_table(space)
     cores = cores_in(table, min_samples)
     edges = prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores)
@@ -94,7 +86,10 @@ def through_kd_tree(space: Points, min_samples: int = 1, alpha: float = 1.0) -> 
     cores, nearest = survey(index, distinct.counts[index.order], min_samples, max(listed, min(min_samples, 16)))
     if alpha != 1:
         cores = space.reduce(space.restore(cores) * alpha)
-    edges = Edges(*boruvka(index, cores, nearest)).between(distinct.firsts[index.order])
+    edges = Edges(*boruvka(index, cores, nearest))
+    degrees = np.bincount(np.concatenate([edges.starts, edges.ends]))  # scikit-learn's labels show the direction
+    face_away_from(index.order.argmin(), edges.starts, edges.ends, degrees, np.zeros_like(degrees))
+    edges = edges.between(distinct.firsts[index.order])
     if len(cores) < len(space):
         originals, copies = distinct.copies()
         edges = Edges.concatenate([Edges(originals, copies, index.by_row(cores)[distinct.inverse[copies]]), edges])

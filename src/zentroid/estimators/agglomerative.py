@@ -65,7 +65,7 @@ def _hierarchy(X: np.ndarray, method: str, metric: Metric) -> np.ndarray:
         X, metric = np.asarray(metric(X)), "precomputed"
     edges = merge_edges(X, method, metric)
     if method == "single" and metric in _GROWN_FROM_FIRST_ROW:  # the order of children, and so of labels, shows it
-        return edges.facing_away().sorted().merges()
+        return edges.sorted().merges()
     return linkage_matrix(edges)
 
 

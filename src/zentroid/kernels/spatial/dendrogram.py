@@ -3,33 +3,43 @@
 import numpy as np
 
 from zentroid.kernels.jit import kernel
+from zentroid.kernels.simd import prefetch
+
+_AHEAD = 12
 
 
 @kernel(allocates=False)
 def number_merges(starts: np.ndarray, ends: np.ndarray, tops: np.ndarray, merges: np.ndarray) -> None:
-    """Write the nodes that sorted edges join, and their size, into a linkage matrix. `tops` starts as 0, 1, 2, ..."""
+    """Write the nodes that sorted edges join, and their size, into a linkage matrix.
+
+    `tops` points from a node to one above it, or is minus its size while there is none. It starts as -1.
+    """
     n = len(starts) + 1
     for merge in range(n - 1):
-        size = 0.0
+        size = 0
         for side in range(2):
-            node = ends[merge] if side else starts[merge]
-            while tops[node] != node:
-                above = tops[node]
-                tops[node], node = n + merge, above
-            tops[node], merges[merge, side] = n + merge, node
-            size += 1.0 if node < n else merges[node - n, 3]
-        merges[merge, 3] = size
+            rows = ends if side else starts
+            if merge + 2 * _AHEAD < n:  # sorted edges lie all over the table
+                prefetch(tops, rows[merge + 2 * _AHEAD - 1])
+                prefetch(tops, abs(tops[np.uintp(rows[merge + _AHEAD])]))
+            node = rows[merge]
+            while tops[np.uintp(node)] >= 0:
+                above = tops[np.uintp(node)]
+                tops[np.uintp(node)], node = n + merge, above
+            size -= tops[np.uintp(node)]
+            tops[np.uintp(node)], merges[merge, side] = n + merge, node
+        tops[n + merge], merges[merge, 3] = -size, size
 
 
 @kernel(allocates=False)
-def face_away_from_first_row(starts: np.ndarray, ends: np.ndarray, degrees: np.ndarray, links: np.ndarray) -> None:
-    """Turn a tree's edges so that each starts on row 0's side. Leaves are peeled off; `links` XORs a row's edges."""
+def face_away_from(root: int, starts: np.ndarray, ends: np.ndarray, degrees: np.ndarray, links: np.ndarray) -> None:
+    """Turn a tree's edges so that each starts on the root's side. Leaves are peeled off; `links` XORs a row's edges."""
     for edge in range(len(starts)):
         links[starts[edge]] ^= edge
         links[ends[edge]] ^= edge
     for first in range(len(degrees)):
         row = first
-        while row and degrees[row] == 1:
+        while row != root and degrees[row] == 1:
             edge = links[row]
             inner = starts[edge] + ends[edge] - row
             starts[edge], ends[edge], degrees[row] = inner, row, 0
