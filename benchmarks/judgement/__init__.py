@@ -46,7 +46,7 @@ def labelled_sets(folder: Path) -> None:
     names = sorted(path.name.removesuffix(".data.gz") for path in folder.glob("*.data.gz"))
     calls = [
         _calls(
-            np.loadtxt(folder / f"{name}.data.gz"), [np.loadtxt(path) - 1 for path in folder.glob(f"{name}.labels*")]
+            np.loadtxt(folder / f"{name}.data.gz"), [np.loadtxt(file) - 1 for file in folder.glob(f"{name}.labels*")]
         )
         for name in names
     ]

@@ -45,8 +45,8 @@ def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
     labels, fit = by_size(shaped_labels(survey, natural, k), survey.weights), sweep.steps[k].fit
     if labels.max() + 1 != k:  # too few distinct rows within the natural groups
         return _kmeans(survey, sweep, request, k, reason)
-    method = natural.method
-    return Solution(method, labels, reason, sweep, REFITS[method], (shape,), overruled=fit and fit.centers)
+    assert fit is not None
+    return Solution(natural.method, labels, reason, sweep, REFITS[natural.method], (shape,), overruled=fit.centers)
 
 
 def kmeans_sweep(survey: Survey, natural: Natural, request: Request, *wanted: int) -> Sweep:

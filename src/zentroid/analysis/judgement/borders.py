@@ -33,7 +33,7 @@ class Borders:
         found = sorted(_scored(Z, labels, bells, islands))
         scores, ends = np.array([row[0] for row in found]), np.array([row[1:] for row in found], int).reshape(-1, 2)
         tried = scores > _OVERLAPPING
-        shallower = np.cumsum(tried) - tried
+        shallower: np.ndarray = np.cumsum(tried) - tried
         hurdles = CLEAR + _PER_DOUBLING * np.log2(1 + shallower / np.arange(len(scores), 0, -1))
         if bells.are_alike:
             hurdles[shallower == 0] = _CLEAR_IF_ALIKE
@@ -70,7 +70,7 @@ def _scored(Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray
             a, b = tops if heights[tops].min() - heights[ends].min() > _THIN + Z.shape[1] / 4 else ends
             freedom = min(bells.counts[a] + bells.counts[b] + 2 * bells.likeness, len(Z))
             score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, SHALLOW)
-            found.append((score, *ends))
+            found.append((score, int(ends[0]), int(ends[1])))
             summits[np.isin(summits, tops)] = tops[heights[tops].argmax()]
     return found
 

@@ -99,7 +99,7 @@ def _between_groups(
             best, best_match = float(eps), match
         if best_match > 0.9:
             break
-    return best
+    return best * (1 + 1e-9)  # a point of the curve is some row's own radius, which rounding must not cut off
 
 
 def _hdbscan(request: Request, smallest_share: float, X: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from zentroid.analysis.judgement.choice import explained
 from zentroid.analysis.judgement.dense import by_dbscan, by_hdbscan
 from zentroid.analysis.judgement.discovery import find_natural
 from zentroid.analysis.judgement.firmness import BorderConfidence, bootstrap
+from zentroid.analysis.judgement.natural import Natural
 from zentroid.analysis.judgement.partition import group_means, thinned
 from zentroid.analysis.judgement.records import Judgement, Request, Shown
 from zentroid.analysis.judgement.scores import Scores
@@ -39,6 +40,8 @@ def judge(
     _require_room(len(survey.X), request)
     progress("groups")
     natural = find_natural(survey.points, survey.rng("natural"))
+    if natural.k > len(survey.X):  # they part the spread copies of one row
+        natural = Natural.none(len(survey.points), 0.0, natural.threshold)
     progress("sweep" if request.method in ("auto", "kmeans") else "fit")
     solution = _METHODS.get(request.method, hierarchical)(survey, natural, request)
     labels, k, is_kmeans = solution.labels, solution.k, solution.method == "kmeans"

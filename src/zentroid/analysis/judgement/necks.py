@@ -44,7 +44,7 @@ def cut_at_necks(Z: np.ndarray, near: Neighbours, islands: Islands) -> Islands:
         links[a] = links[:, a] = links[a] + links[b]
         links[b] = links[:, b] = necks[[a, b]] = necks[:, [a, b]] = 0
     # A part with no link to the rest lies beyond a gap that the density tree has found to be chance.
-    parted, homes = necks.any(axis=1), islands.labels
+    parted, homes = necks.max(axis=1) > 0, islands.labels
     divided = np.bincount(homes, parted[labels]) > 0
     seeds = np.where(divided[homes], np.where(parted[labels], len(divided) + labels, -1), homes)
     return Islands(closed_up(flooded(Z, near, seeds)), max(islands.score, float(necks.max() / limit) ** 2))
@@ -81,6 +81,6 @@ def neck(near: Neighbours, first: np.ndarray, second: np.ndarray) -> float:
     reach = max(float(np.median(lengths[half, LINKS - 1])) for half in (side, ~side))
     widths, depths = reach * _WIDTHS, depths[rows] - np.minimum(lengths[:, 0], reach)
     sides = [np.sort(depths[half]) for half in (side, ~side)]
-    along = sum(np.searchsorted(half, widths[:, 0] / 2) for half in sides)
+    along = np.sum([np.searchsorted(half, widths[:, 0] / 2) for half in sides], axis=0)
     inner = [np.searchsorted(half, widths * (_DEPTHS + 1)) - np.searchsorted(half, widths * _DEPTHS) for half in sides]
     return float(shortfall(along, _NARROW * np.min(np.max(inner, axis=2), axis=0)).max())

@@ -23,21 +23,20 @@ def pockets(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     for _ in range(_PROBES if len(remote) > _FEWEST else 0):
         if not untried.any():
             break
-        closest = np.argpartition(nearest(values, values[[untried.argmax()]])[1], 4 * _FEWEST)[: 4 * _FEWEST]
-        untried[untried.argmax()] = False
-        pocket = _pocket_round(values, closest, centers, np.sqrt(limit))
+        probe = untried.argmax()
+        untried[probe] = False
+        closest = np.argpartition(nearest(values, values[[probe]])[1], _FEWEST)[:_FEWEST]
+        pocket = _pocket_round(values[closest].mean(axis=0), values, centers, np.sqrt(limit))
         if len(pocket) and untried[pocket].sum() > len(pocket) / 2:
             found.append(remote[pocket])
         untried[pocket] = False
     return found
 
 
-def _pocket_round(values: np.ndarray, closest: np.ndarray, centers: np.ndarray, cover: float) -> np.ndarray:
+def _pocket_round(middle: np.ndarray, values: np.ndarray, centers: np.ndarray, cover: float) -> np.ndarray:
     """The remote rows before the last gap. Rows that are not remote lie within `cover` of a centre."""
-    spread = np.linalg.norm(values[closest, None] - values[closest], axis=2)
-    middle = values[closest[np.argsort(spread[np.sort(spread)[:, _FEWEST - 1].argmin()])[:_FEWEST]]].mean(axis=0)
     distances = np.sqrt(nearest(values, middle[None])[1])
     order = np.argsort(distances)
     following = np.minimum(np.append(distances[order[1:]], np.inf), np.sqrt(nearest(middle[None], centers)[1]) - cover)
-    ends = np.flatnonzero(following > _GAP * distances[order]) + 1
+    ends = np.flatnonzero(following > np.maximum(_GAP * distances[order], cover)) + 1
     return order[: ends[-1]] if len(ends) and ends[-1] >= _FEWEST else order[:0]

@@ -29,7 +29,7 @@ def shaped_labels(survey: Survey, natural: Natural, k: int) -> np.ndarray:
         shares[group] += 1
         gains[group] = _gain(members[group], int(shares[group]))
     divided = (np.cumsum(shares) - shares)[labels]
-    for group in np.flatnonzero(shares > 1):
+    for group in np.flatnonzero(shares > 1).tolist():
         parts = search(members[group], int(shares[group]), starts=5, seed=survey.seed).best.centers
         divided[labels == group] += nearest(survey.X[labels == group], parts)[0]
     return closed_up(divided)

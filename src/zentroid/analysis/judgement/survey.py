@@ -9,7 +9,7 @@ from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.analysis.distribution import as_frequencies
 from zentroid.analysis.judgement.partition import thinned
 from zentroid.analysis.judgement.pockets import pockets
-from zentroid.analysis.judgement.ties import is_stepped, spread
+from zentroid.analysis.judgement.ties import fills_a_grid, spread
 
 MOST_SCORED = 12_000  # up to here the sweep and the silhouettes use every row
 _POCKET_ROWS = 30
@@ -76,13 +76,12 @@ class Survey:
     def _observations(self) -> np.ndarray:
         """How many independent observations each row is.
 
-        On a grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a dense spot;
+        On a well-filled grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a dense spot;
         only a heap that holds a good share of the table counts in full.
         """
         if np.all(self.frequencies == 1):
             return self.frequencies
-        glance = self.X[:: len(self.X) // 2000 + 1]
-        if self.frequencies.min() >= 1 and all(map(is_stepped, glance.T)):
+        if fills_a_grid(self.X):
             return self.frequencies
         relative = self.weights / np.median(self.weights)
         return np.where((relative > 10) & (relative > relative.sum() / 20), relative, np.minimum(relative, 1))

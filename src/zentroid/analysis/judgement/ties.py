@@ -3,15 +3,23 @@
 import numpy as np
 
 _FEW_LEVELS = 7
+_FILLED = 0.1
 _HEAP = 2.5  # times as frequent as the values round it
 _PILE = 0.02  # of the rows
 _WIDEST_STEP = 2.5  # times its neighbours: logs stretch the first steps of a count this much, and more is a real gap
 
 
-def is_stepped(column: np.ndarray) -> bool:
-    """Whether the values lie on a grid, or on the logarithm of one."""
-    steps = np.diff(np.unique(column))
-    return len(steps) < _FEW_LEVELS or bool(np.median(np.abs(np.diff(np.log(steps)))) < 0.3)
+def fills_a_grid(distinct: np.ndarray) -> bool:
+    """Whether every column comes in steps, even or logged, and the distinct rows take up a fair share of the cells."""
+    cells = 1
+    for column in distinct.T:
+        steps = np.diff(np.unique(column))
+        cells *= len(steps) + 1
+        if cells * _FILLED > len(distinct):
+            return False
+        if len(steps) >= _FEW_LEVELS and np.median(np.abs(np.diff(np.log(steps)))) > 0.3:
+            return False
+    return True
 
 
 def spread(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,40 @@
+"""Tables with known groups, and the judgement of them."""
+
+import numpy as np
+
+from zentroid.analysis.judgement.judge import judge
+from zentroid.analysis.judgement.records import Request
+
+
+def joined(*parts):
+    """Scaled and sorted, as the analysis hands them over."""
+    X, truth = np.concatenate(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    order = np.lexsort(X.T[::-1])
+    return ((X - X.mean(axis=0)) / X.std(axis=0))[order], truth[order]
+
+
+def blobs(centers, sizes, spreads=1.0, seed=0):
+    rng, centers = np.random.default_rng(seed), np.array(centers, float)
+    sizes, spreads = np.broadcast_to(sizes, len(centers)), np.broadcast_to(spreads, len(centers))
+    return joined(*(rng.normal(c, s, (n, len(c))) for c, n, s in zip(centers, sizes, spreads, strict=True)))
+
+
+def arc(angles):
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def rings(n=200, radii=(1, 3), seed=0):
+    rng = np.random.default_rng(seed)
+    return joined(*(rng.normal(radius * arc(rng.uniform(0, 2 * np.pi, n)), 0.15) for radius in radii))
+
+
+def three(n=100, seed=0):
+    return blobs([[0, 0], [8, 0], [3, 9]], [n + n // 2, n, n // 2], seed=seed)
+
+
+def judged(X, weights=None, **options):
+    return judge(X, weights, [f"x{j}" for j in range(X.shape[1])], Request(**options))
+
+
+def findings(judgement):
+    return {finding.code: finding.values for finding in judgement.findings}
