@@ -19,6 +19,7 @@ from zentroid.kernels.simd import (
     multiply_add,
     padded,
     pick,
+    put,
     repeat,
     sqrt,
     store,
@@ -110,10 +111,18 @@ def look_up(table: np.ndarray, places: Any) -> Any:
 
 
 @kernel(allocates=False)
-def fill_distances(tiles: np.ndarray, points: np.ndarray, distances: np.ndarray) -> None:
-    """`distances` has a row per tiled row and a column per point."""
+def fill_distances(tiles: np.ndarray, points: np.ndarray, by_point: np.ndarray, distances: np.ndarray) -> None:
+    """`distances` has a row per tiled row and a column per point; `by_point` has room for one tile's."""
+    n, k = distances.shape
     for tile in range(tiles.shape[0]):
-        for point in range(points.shape[0]):
-            lengths = sqrt(squares_to(tiles, tile, points, point))
-            for lane in range(min(LANES, distances.shape[0] - tile * LANES)):
-                distances[np.uintp(tile * LANES + lane), np.uintp(point)] = lane_of(lengths, lane)
+        for point in range(k):
+            store(by_point, point * LANES, sqrt(squares_to(tiles, tile, points, point)))
+        for first in range(0, k, SPAN):
+            for lane in range(min(LANES, n - tile * LANES)):
+                at = (tile * LANES + lane) * k
+                if first + SPAN <= k:  # a fixed length is unrolled
+                    for point in range(SPAN):
+                        put(distances, at + first + point, item(by_point, (first + point) * LANES + lane))
+                else:
+                    for point in range(first, k):
+                        put(distances, at + point, item(by_point, point * LANES + lane))

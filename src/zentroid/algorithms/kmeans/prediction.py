@@ -8,7 +8,8 @@ from zentroid.algorithms.kmeans.assignment import Rows, as_floats, cut, label, r
 from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import map_threads
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.tiles import as_tiles, fill_distances
+from zentroid.kernels.simd import LANES
+from zentroid.kernels.tiles import aligned_zeros, as_tiles, fill_distances
 
 _LEAST_WORK = 2**22
 
@@ -36,10 +37,15 @@ def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     result, points = np.empty((len(X), len(centers)), X.dtype), readonly(centers, X.dtype)
 
     def fill(rows: slice) -> None:
-        fill_distances(as_tiles(as_floats(X[rows], points.shape[1])), points, result[rows])
+        fill_distances(
+            as_tiles(as_floats(X[rows], points.shape[1])),
+            points,
+            aligned_zeros(len(points) * LANES, X.dtype),
+            result[rows],
+        )
         require_finite(result[rows, 0])
 
-    at_once = max(2**17 // max(X.shape[1], len(centers) // 4), 256)
+    at_once = max(2**17 // (X.shape[1] + len(centers) // 2), 256)
     map_threads(fill, [slice(first, first + at_once) for first in range(0, len(X), at_once)])
     return result
 
