@@ -29,7 +29,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'zentroid' has no attribute {name!r}")
-    return getattr(import_module(f"zentroid.{_HOMES[name]}"), name)
+    globals()[name] = getattr(import_module(f"zentroid.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -72,7 +72,7 @@ def test_measurements_stay(name):
     assert audit(beside_measurements(name, KEPT[name])).set_aside == {}
 
 
-@pytest.mark.parametrize("answers", [[0, 1], ["yes", "no"], [True, False]])
+@pytest.mark.parametrize("answers", [[0, 1], ["yes", "no"], [True, False], ["ja", "nein", "nein", "k.A."]])
 def test_a_yes_no_survey_is_still_clustered(answers):
     survey = pl.DataFrame({"id": range(N)} | {f"q{i}": rng.choice(answers, N) for i in range(5)})
     assert audit(survey).set_aside == {"id": "running_number"}

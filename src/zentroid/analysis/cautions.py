@@ -21,7 +21,8 @@ def row_findings(fit: Fit, options: Options) -> Iterator[Finding]:
     tally, names = fit.tally, fit.space.preparation.names
     if tally.wild:
         keys = [row.key if isinstance(row.key, str) else str(row.key + 1) for row in tally.wildest]
-        yield Finding("outliers", count=tally.wild, rows=keys, columns=[names[row.column] for row in tally.wildest])
+        columns = [names[row.column] for row in tally.wildest]
+        yield Finding("outliers", count=tally.wild, key=fit.extent.screen.key, rows=keys, columns=columns)
     per_column = {name: int(gaps) for name, gaps in zip(names, tally.gaps, strict=True) if gaps}
     filled, assigned, ungrouped = tally.gappy_rows.tolist()
     if filled:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import reduce
 
 import numpy as np
@@ -65,6 +65,9 @@ def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
         )
     placement = model.place(rows.values)
     labels = placement.group - 1
+    if not is_kmeans:
+        agreement = np.mean((labels[rows.fitted] == judgement.labels)[judgement.labels >= 0])
+        model = replace(model, agreement=float(agreement))
     if own_labels is not None:
         labels[rows.fitted] = own_labels
     totals = Totals(tally.sums, anchors, space)
@@ -101,6 +104,5 @@ def _model(
         SavedGroup(label + 1, "", None, float(reach), tuple(map(tuple, points[owners == label].tolist())))
         for label, reach in enumerate(limits)
     )
-    agreement = 1.0 if judgement.method == "kmeans" else float(np.mean(owners[point] == labels))
     na = None if options.na is None else tuple(options.na)
-    return Model(judgement.method, groups, space.preparation, na, agreement)
+    return Model(judgement.method, groups, space.preparation, na)

@@ -1,8 +1,8 @@
 """How long work tells where it stands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any
 
 from zentroid.blocks.source import Block, Blocks, Outcome
 
@@ -18,7 +18,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class WatchedBlocks(Generic[Block]):
+class WatchedBlocks(Blocks[Block]):
     """Blocks that report each pass over them."""
 
     blocks: Blocks[Block]
@@ -28,8 +28,8 @@ class WatchedBlocks(Generic[Block]):
     def __len__(self) -> int:
         return len(self.blocks)
 
-    def map(self, function: Callable[[Block], Outcome]) -> list[Outcome]:
-        return list(self.stream(function))
+    def map(self, function: Callable[..., Outcome], *extras: Iterable[Any]) -> list[Outcome]:
+        return self.blocks.map(function, *extras) if extras else list(self.stream(function))
 
     def stream(self, function: Callable[[Block], Outcome]) -> Iterator[Outcome]:
         self.progress.rows(0, self.total_rows)

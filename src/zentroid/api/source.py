@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import psutil
 
+from zentroid.algorithms.limits import available_memory
 from zentroid.analysis.extent import Parts
 from zentroid.analysis.options import Reading
 from zentroid.api.progress import Progress, WatchedBlocks
@@ -83,7 +83,7 @@ def temporary_files() -> Path:
 def memory_budget(size: str | None) -> int:
     """In bytes."""
     if size is None:
-        return max(_free_memory() // 2, LEAST_MEMORY)
+        return max(available_memory() // 2, LEAST_MEMORY)
     match = _SIZE.fullmatch(size)
     if match is None:
         raise InputError("--memory cannot be {value}. Give a size such as 800MB or 2GB.", value=size)
@@ -92,13 +92,6 @@ def memory_budget(size: str | None) -> int:
     if (budget := float(number.replace(",", ".")) * unit) < LEAST_MEMORY:
         raise InputError("--memory {value} is less than the program itself needs. Give at least 600MB.", value=size)
     return int(min(budget, sys.maxsize))
-
-
-def _free_memory() -> int:
-    """A container may use less than its machine has free."""
-    limit = Path("/sys/fs/cgroup/memory.max")
-    allowed = limit.read_text().strip() if limit.is_file() else ""
-    return min(psutil.virtual_memory().available, int(allowed) if allowed.isdecimal() else sys.maxsize)
 
 
 def _is_dask_frame(given: Any) -> bool:

@@ -10,6 +10,7 @@ from zentroid.algorithms.neighbours import nearest_among
 SEVERAL = 3  # the fewest rows behind a point
 MOST_POINTS = 2000
 _ENOUGH = 0.998
+_ROUNDS = 8
 
 
 def veiled(
@@ -34,18 +35,23 @@ def prototypes(X: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray
     budget = min(len(X) / 10, MOST_POINTS / 8)
     cells = [_cell_means(rows, round(budget * len(rows) / len(X)), X, seed) for rows in members]
     points, owners = np.concatenate(cells), np.repeat(np.arange(len(cells)), list(map(len, cells)))
-    # Rows that still land in another group each get a point of their own neighbourhood, while that helps.
-    wrong = np.flatnonzero(owners[nearest(X, points)[0]] != labels)
-    while len(wrong) > (1 - _ENOUGH) * len(X) and len(points) < MOST_POINTS:
-        patched = wrong[:: -(-len(wrong) // min(MOST_POINTS - len(points), MOST_POINTS // 4))]
+    # Rows that still land in another group each get a point of their own neighbourhood, where that helps.
+    several = np.bincount(labels) >= SEVERAL
+    for _ in range(_ROUNDS):
+        right = owners[nearest(X, points)[0]] == labels
+        wrong, room = np.flatnonzero(~right & several[labels]), min(MOST_POINTS - len(points), MOST_POINTS // 4)
+        if len(wrong) <= (1 - _ENOUGH) * len(X) or room <= 0:
+            break
+        patched = wrong[:: -(-len(wrong) // room)]
         patches = [(label, X[patched[labels[patched] == label]]) for label in np.unique(labels[patched])]
-        patches = [(label, rows) for label, rows in patches if len(members[label]) >= SEVERAL]
         more = np.concatenate([points, *(_local_means(rows, members[label]) for label, rows in patches)])
         more_owners = np.concatenate([owners, *(np.full(len(rows), label) for label, rows in patches)])
-        still_wrong = np.flatnonzero(more_owners[nearest(X, more)[0]] != labels)
-        if len(still_wrong) >= len(wrong):
+        point = nearest(X, more)[0]
+        kept = np.bincount(point, (more_owners[point] == labels) - right.astype(float), len(more)) > 0
+        kept[: len(points)] = True
+        if kept.sum() == len(points):
             break
-        points, owners, wrong = more, more_owners, still_wrong
+        points, owners = more[kept], more_owners[kept]
     return points, owners
 
 

@@ -13,6 +13,7 @@ YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "ja", "j", "wahr"], 1.0),
     **dict.fromkeys(["no", "n", "false", "nein", "falsch"], 0.0),
 }
+_NO_ANSWER = ("", "-", "na", "n/a", "k.a.", "k. a.")
 LARGEST = 1e305  # differences and sums of larger numbers overflow
 
 
@@ -27,7 +28,9 @@ def is_number(column: pl.Series) -> bool:
 def is_yes_no(column: pl.Series) -> bool:
     if not is_textual(column) or column.null_count() == len(column):
         return False
-    return all(_words(part.drop_nulls()).is_in(list(YES_NO)).all() for part in (column.head(50), column))
+    if not all(_words(part.drop_nulls()).is_in([*YES_NO, *_NO_ANSWER]).all() for part in (column.head(50), column)):
+        return False
+    return bool(_words(column).is_in(list(YES_NO)).any())
 
 
 def numbers(column: pl.Series) -> np.ndarray:
