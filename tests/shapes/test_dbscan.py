@@ -59,6 +59,15 @@ def test_as_scikit_learn(options):
     assert_as_scikit_learn(blobs(2500, 2), **options)
 
 
+@pytest.mark.parametrize("form", ["precomputed", "graph", "sparse"])
+def test_lists_of_neighbours_give_the_trees_labels(form):
+    X = blobs(2500, 2)
+    graph = radius_neighbors_graph(X, 0.5, mode="distance")
+    table = {"precomputed": cdist(X, X), "graph": graph, "sparse": sparse.csr_array(X)}[form]
+    labels = DBSCAN(0.2, min_samples=9, metric="euclidean" if form == "sparse" else "precomputed").fit_predict(table)
+    np.testing.assert_array_equal(labels, DBSCAN(0.2, min_samples=9).fit_predict(X))
+
+
 def test_many_rows_on_several_threads(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "5")
     assert_as_scikit_learn(blobs(40_000, 2), eps=0.05)

@@ -1,16 +1,18 @@
 """DBSCAN (Ester, Kriegel, Sander and Xu 1996) in linear memory, with groups that do not depend on the row order."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from zentroid.algorithms.duplicates import distinct_rows, row_hashes
-from zentroid.algorithms.hierarchy import in_order_of_appearance
+from zentroid.algorithms.hierarchy import follow_to_end, in_order_of_appearance
 from zentroid.algorithms.kd_tree import build_index, join
-from zentroid.algorithms.spaces import Metric, Points, Space, space_of
-from zentroid.kernels.spatial.density import connect_cores, weigh_neighbourhoods
+from zentroid.algorithms.spaces import BLOCK_CELLS, Metric, Points, Space, space_of
+from zentroid.kernels.jit import readonly
+from zentroid.kernels.spatial.density import absorb_lists, connect_cores, weigh_neighbourhoods
 from zentroid.kernels.spatial.links import PLAIN, Prices
 
 NOISE = -1
@@ -28,14 +30,15 @@ class DenseGroups:
         return (self.labels != NOISE).astype(np.int8) + self.core
 
 
-@dataclass(frozen=True)
-class Neighbourhoods:
-    """All pairs within eps that start in some consecutive rows, ordered by their start."""
+class Neighbourhoods(NamedTuple):
+    """The rows within eps of some rows, one list after the other."""
 
-    rows: slice
-    starts: np.ndarray
+    counts: np.ndarray
     ends: np.ndarray
-    distances: np.ndarray
+    distances: np.ndarray | None = None
+
+
+Lister = Callable[[slice | np.ndarray, bool], Neighbourhoods]  # for these rows, with distances or without
 
 
 def dbscan(
@@ -51,43 +54,61 @@ def dbscan(
     if isinstance(space, Points):
         return _through_kd_tree(space, float(space.reduce(float(eps))), float(min_samples), weights)
 
-    def within_eps(rows: slice, block: np.ndarray) -> Neighbourhoods:
-        starts, ends = np.nonzero(block <= eps)
-        return Neighbourhoods(rows, starts + rows.start, ends, block[starts, ends])
+    def around(rows: slice | np.ndarray, measured: bool) -> Neighbourhoods:
+        block = space.measure(rows, 0)
+        pairs, firsts = np.flatnonzero(block <= eps), np.arange(len(block) + 1) * len(space)
+        counts = np.diff(np.searchsorted(pairs, firsts))
+        return Neighbourhoods(counts, pairs - firsts[:-1].repeat(counts), block.take(pairs) if measured else None)
 
     def identity(row: int) -> np.ndarray:
         if isinstance(X, np.ndarray) and metric != "precomputed":
             return X[row]
         return np.sort(space.measure(slice(row, row + 1), 0)[0])
 
-    return from_neighbourhoods((within_eps(*block) for block in space.blocks()), min_samples, weights, identity)
+    return from_neighbourhoods(around, BLOCK_CELLS // len(space) + 1, min_samples, weights, identity)
 
 
 def from_neighbourhoods(
-    blocks: Iterable[Neighbourhoods], min_samples: float, weights: np.ndarray, identity: Callable[[int], np.ndarray]
+    around: Lister, step: int, min_samples: float, weights: np.ndarray, identity: Callable[[int], np.ndarray]
 ) -> DenseGroups:
-    """One pass over the blocks, in row order. Of equally near core rows, the one whose `identity` sorts first wins."""
-    parents, core = np.arange(len(weights)), np.zeros(len(weights), bool)
-    sparse = []  # the neighbourhoods of rows that are not core, which are small
-    for block in blocks:
-        rows, starts, ends = block.rows, block.starts, block.ends
-        core[rows] = np.bincount(starts - rows.start, weights[ends], rows.stop - rows.start) >= min_samples
-        from_core = core[starts]
-        linked = from_core & core[ends]  # a pair that ends in a later block comes up again there
-        join(parents, starts[linked], ends[linked])
-        sparse.append((starts[~from_core], ends[~from_core], block.distances[~from_core]))
-    starts, ends, distances = (np.concatenate(field) for field in zip(*sparse, strict=True))
-    starts, ends, distances = (field[core[ends]] for field in (starts, ends, distances))
-    least = np.full(len(core), np.inf)
-    np.minimum.at(least, starts, distances)
-    starts, ends = (field[distances == least[starts]] for field in (starts, ends))
-    anchors = np.where(core, np.arange(len(core)), NOISE)
+    """One pass, `step` rows at a time. Of equally near core rows, the one whose `identity` sorts first wins."""
+    n, weights = len(weights), readonly(weights, np.float64)
+    parents, core, thin = np.arange(n), np.zeros(n, bool), []
+    for first in range(0, n, step):
+        rows = slice(first, min(first + step, n))
+        counts, ends, _ = around(rows, False)
+        absorb_lists(
+            first, readonly(counts, np.intp), readonly(ends, np.intp), weights, float(min_samples), core, parents
+        )
+        others = np.flatnonzero(~core[rows])  # their lists are short, so they can be kept
+        thin.append(((first + others).repeat(counts[others]), ends[(~core[rows]).repeat(counts)]))
+    starts, ends = map(np.concatenate, zip(*thin, strict=True))
+    starts, ends, parents = starts[core[ends]], ends[core[ends]], follow_to_end(parents)
+    anchors = np.where(core, np.arange(n), NOISE)
     anchors[starts] = ends
-    torn = np.isin(starts, starts[parents[ends] != parents[anchors[starts]]])
-    key = cache(lambda row: identity(row).tolist())
-    for row, rival in zip(starts[torn].tolist(), ends[torn].tolist(), strict=True):
-        anchors[row] = min(anchors[row], rival, key=key)
+    torn = np.unique(starts[parents[ends] != parents[anchors[starts]]])  # within reach of several groups
+    for batch in np.split(torn, range(step, len(torn), step)) if len(torn) else ():
+        _settle(batch, around(batch, True), core, identity, anchors)
     return _numbered(np.where(anchors == NOISE, NOISE, parents[anchors]), core)
+
+
+def _settle(
+    rows: np.ndarray,
+    lists: Neighbourhoods,
+    core: np.ndarray,
+    identity: Callable[[int], np.ndarray],
+    anchors: np.ndarray,
+) -> None:
+    """Anchor each of these rows to its nearest core row."""
+    assert lists.distances is not None
+    starts, ends, gaps = (field[core[lists.ends]] for field in (rows.repeat(lists.counts), lists.ends, lists.distances))
+    least = np.full(len(core), np.inf)
+    np.minimum.at(least, starts, gaps)
+    starts, ends = (field[gaps == least[starts]] for field in (starts, ends))
+    anchors[starts] = ends
+    tied = anchors[starts] != ends
+    for row, rival in zip(starts[tied], ends[tied], strict=True):
+        anchors[row] = min(anchors[row], rival, key=lambda end: identity(end).tolist())
 
 
 def _through_kd_tree(space: Points, radius: float, min_samples: float, weights: np.ndarray) -> DenseGroups:
@@ -105,7 +126,7 @@ def _through_kd_tree(space: Points, radius: float, min_samples: float, weights: 
     prices = Prices(np.full(n, PLAIN), np.zeros(n), row_hashes(tree.rows).view(np.int64))
     index.link(~core, cores, prices, np.full(n, radius), anchors, np.zeros(n))
     index.search(partial(connect_cores, tree, cores, index.lanes(core), radius=radius))
-    join(cores.parents, anchors[:0], anchors[:0])
+    join(cores.parents, anchors[:0], anchors[:0])  # only flattens
     groups = np.where(anchors == NOISE, NOISE, cores.parents[anchors])
     return _numbered(index.by_row(groups)[distinct.inverse], index.by_row(core)[distinct.inverse])
 

@@ -10,7 +10,7 @@ from zentroid.errors import InputError
 from zentroid.kernels.spatial.norms import CHEBYSHEV, EUCLIDEAN, MANHATTAN, Norm
 
 Metric = str | Callable[..., float]
-Measure = Callable[[slice, int], np.ndarray]  # the distances from some rows to all rows from a first one on
+Measure = Callable[[Any, int], np.ndarray]  # the distances from some rows to all rows from a first one on
 
 LARGEST_VALUE = 1e140  # sums of squares stay finite, and above its reciprocal they do not vanish
 BLOCK_CELLS = 2**21

@@ -1,6 +1,6 @@
 """scikit-learn's DBSCAN in linear memory."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +10,14 @@ from sklearn.neighbors import BallTree, NearestNeighbors
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_non_negative, validate_data
 
-from zentroid.algorithms.dbscan import ROLES, DenseGroups, Neighbourhoods, dbscan, from_neighbourhoods
+from zentroid.algorithms.dbscan import ROLES, DenseGroups, Lister, Neighbourhoods, dbscan, from_neighbourhoods
 from zentroid.algorithms.k_distance import choose_eps
 from zentroid.algorithms.limits import require_time_for_pairs
 from zentroid.algorithms.spaces import BLOCK_CELLS, Space, points_of, space_of
+from zentroid.blocks.threads import map_threads, thread_count
 from zentroid.estimators.validation import dense_rows
 
-_FEWEST_IN_A_BLOCK = 256  # rows whose neighbourhoods scikit-learn lists in one call
+_FEWEST_IN_A_BLOCK = 512  # rows whose neighbourhoods scikit-learn lists in one call
 
 
 class DBSCAN(cluster.DBSCAN):
@@ -76,28 +77,40 @@ class DBSCAN(cluster.DBSCAN):
                 return np.sort(X[[row]].data)
             return X[[row]].toarray()[0] if sparse.issparse(X) else X[row]
 
-        blocks = [_within(X, self.eps_)] if self.metric == "precomputed" else self._listed(X)
-        return from_neighbourhoods(blocks, self.min_samples, weights, identity)
+        around = _stored(X, self.eps_) if self.metric == "precomputed" else self._searched(X)
+        step = max(_FEWEST_IN_A_BLOCK, 2 * BLOCK_CELLS // X.shape[0])
+        return from_neighbourhoods(around, step, self.min_samples, weights, identity)
 
-    def _listed(self, X: Any) -> Iterator[Neighbourhoods]:
-        n = X.shape[0]
+    def _searched(self, X: Any) -> Lister:
         has_tree = not sparse.issparse(X) and self.metric in BallTree.valid_metrics
-        require_time_for_pairs(n, X.size // n, through_tree=has_tree)
+        require_time_for_pairs(X.shape[0], X.size // X.shape[0], through_tree=has_tree)
         shared = ("metric", "metric_params", "algorithm", "leaf_size", "p", "n_jobs")
         search = NearestNeighbors(radius=self.eps_, **{name: getattr(self, name) for name in shared}).fit(X)
-        step = max(_FEWEST_IN_A_BLOCK, BLOCK_CELLS // n)
-        for start in range(0, n, step):
-            rows = slice(start, min(start + step, n))
-            distances, ends = search.radius_neighbors(X[rows])
-            starts = np.arange(start, rows.stop).repeat(list(map(len, ends)))
-            yield Neighbourhoods(rows, starts, np.concatenate(ends), np.concatenate(distances))
+        listed = partial(search.radius_neighbors, return_distance=False)
+
+        def around(rows: slice | np.ndarray, measured: bool) -> Neighbourhoods:
+            if measured:
+                distances, ends = search.radius_neighbors(X[rows])
+                return Neighbourhoods(np.fromiter(map(len, ends), np.intp), *map(np.concatenate, (ends, distances)))
+            queries = X[rows]  # brute force has threads of its own
+            parts = [queries] if search._fit_method == "brute" else np.array_split(queries, thread_count())
+            ends = np.concatenate(map_threads(listed, [part for part in parts if part.shape[0]]))
+            return Neighbourhoods(np.fromiter(map(len, ends), np.intp), np.concatenate(ends))
+
+        return around
 
 
-def _within(graph: Any, eps: float) -> Neighbourhoods:
+def _stored(graph: Any, eps: float) -> Lister:
     """The stored distances up to `eps`. Every row is its own neighbour, stored or not."""
     n, pairs = graph.shape[0], graph.tocoo()
     if graph.shape != (n, n):
         raise ValueError(f"Precomputed distances must be square, but have the shape {graph.shape}.")
     near, selves = (pairs.data <= eps) & (pairs.row != pairs.col), np.flatnonzero(graph.diagonal() <= eps)
-    starts, ends = np.append(pairs.row[near], selves), np.append(pairs.col[near], selves)
-    return Neighbourhoods(slice(0, n), starts, ends, np.append(pairs.data[near], np.zeros(len(selves))))
+    places = np.append(pairs.row[near], selves), np.append(pairs.col[near], selves)
+    within = sparse.csr_array((np.append(pairs.data[near], np.zeros(len(selves))), places), shape=(n, n))
+
+    def around(rows: slice | np.ndarray, _: bool) -> Neighbourhoods:
+        part = within[rows]
+        return Neighbourhoods(np.diff(part.indptr), part.indices, part.data)
+
+    return around

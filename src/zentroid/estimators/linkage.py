@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zentroid.algorithms import hierarchy
+from zentroid.algorithms.distance_table import SMALL_ROWS
 from zentroid.algorithms.limits import require_memory_for_pairs
-from zentroid.algorithms.spaces import Metric, Pairwise, require_moderate
+from zentroid.algorithms.spaces import Metric, Pairwise, require_moderate, space_of
 
 _LEFT_TO_SCIPY = ("centroid", "median")
 
@@ -30,6 +31,10 @@ def linkage(
 
         require_memory_for_pairs(n, 24 if optimal_ordering else 8)
         return scipy_linkage(y, method, metric, optimal_ordering)
+    if y.ndim == 1 and n <= SMALL_ROWS:
+        from scipy.spatial.distance import squareform
+
+        return hierarchy.linkage(space_of(squareform(y), "precomputed"), method)
     if y.ndim == 1:
         return hierarchy.linkage(_unpacked(y, n), method)
     if n == y.shape[1] and not y.diagonal().any() and y.min() >= 0 and np.allclose(y, y.T) and metric != "precomputed":

@@ -80,6 +80,28 @@ def connect_cores(tree: Tree, cores: Targets, lanes: np.ndarray, leaves: tuple, 
                     near &= bits(load(parents, start, LEAF) != parents[np.uintp(other)])
 
 
+@kernel(allocates=False)
+def absorb_lists(
+    first: int,
+    counts: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    enough: float,
+    core: np.ndarray,
+    parents: np.ndarray,
+) -> None:
+    """Mark and unite the core rows from `first` on, given their neighbours."""
+    stop = 0
+    for row in range(first, first + len(counts)):
+        start, stop, total = stop, stop + counts[row - first], 0.0
+        for pair in range(start, stop):
+            total += weights[ends[pair]]
+        core[row] = total >= enough
+        for pair in range(start, stop if core[row] else start):
+            if core[ends[pair]] and parents[ends[pair]] != parents[row]:
+                unite(parents, row, ends[pair])
+
+
 @step
 def _claim(node: int, root: int, members: np.ndarray, parents: np.ndarray, owners: np.ndarray) -> None:
     """Record that a node's core rows are all in one group, and its ancestors' too as far as that holds."""
