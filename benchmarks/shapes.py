@@ -42,7 +42,8 @@ def dbscan(shapes: list[tuple[int, int]]) -> Iterator[Row]:
 def hdbscan(shapes: list[tuple[int, int]]) -> Iterator[Row]:
     options = {"min_cluster_size": 50, "min_samples": MIN_SAMPLES}
     for X in _tables(shapes):
-        peers = _specialist("fast_hdbscan", "fast_hdbscan", X, **options) if X.shape[1] <= 20 else {}
+        suits_fast_hdbscan = X.shape[1] <= 20 and len(X) <= 200_000  # on wider tables it approximates
+        peers = _specialist("fast_hdbscan", "fast_hdbscan", X, **options) if suits_fast_hdbscan else {}
         peers |= _specialist("quitefastmst", "mst_euclid", X, MIN_SAMPLES - 1)  # the spanning tree alone
         if len(X) <= 30_000:
             peers["scikit-learn"] = partial(cluster.HDBSCAN(**options, copy=True, n_jobs=-1).fit, X)
