@@ -32,10 +32,6 @@ class Bells:
     def precisions(self) -> np.ndarray:
         return np.linalg.inv(self.covariances)
 
-    @property
-    def are_alike(self) -> bool:
-        return self.likeness >= 64
-
     def only(self, kept: np.ndarray) -> "Bells":
         return Bells(self.counts[kept], self.means[kept], self.covariances[kept], self.likeness)
 

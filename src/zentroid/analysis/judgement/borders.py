@@ -10,6 +10,7 @@ from zentroid.analysis.judgement.valley import SHALLOW, valley
 
 CLEAR = 1.9  # the score that a valley needs if no other border was tried in vain
 _CLEAR_IF_ALIKE = 1.0  # the same between bells of one shape, which are seldom mere tiles of something larger
+_ALIKE = (4, 64)  # the likeness from which bells begin to count as of one shape, and do in full
 _PER_DOUBLING = 0.68  # of the borders tried in vain
 _OVERLAPPING = -0.2  # below this score one bell is the other's tail, and no valley could have come up by chance
 _THIN = 1.2  # log density
@@ -35,8 +36,7 @@ class Borders:
         tried = scores > _OVERLAPPING
         shallower: np.ndarray = np.cumsum(tried) - tried
         hurdles = CLEAR + _PER_DOUBLING * np.log2(1 + shallower / np.arange(len(scores), 0, -1))
-        if bells.are_alike:
-            hurdles[shallower == 0] = _CLEAR_IF_ALIKE
+        hurdles[shallower == 0] = np.interp(np.log(bells.likeness), np.log(_ALIKE), [CLEAR, _CLEAR_IF_ALIKE])
         return cls(len(islands), ends, scores, np.maximum.accumulate(scores > hurdles))
 
     @property

@@ -5,6 +5,7 @@ them. A Gaussian mixture finds bells that touch, but tiles every other shape. So
 borders between its bells that run through a valley.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,6 +28,7 @@ from zentroid.metrics.agreement import cross_table
 _FEWEST_ROWS = 8
 _SMALLEST_BELL = 5
 _NEARLY_AS_PROBABLE = 0.1  # log probability per row
+_NESTED = 0.9
 _CONFIRMED = 1.5
 _NECK_BONUS = 0.5  # a neck is scored against a stricter depth than a valley
 _COARSER, _FEW_COLUMNS = 1.3, 2.2  # times the threshold: what is found only on a further try has to be clearer
@@ -46,7 +48,16 @@ def find_natural(points: np.ndarray, rng: np.random.Generator) -> Natural:
         search = _Search(View(flattest.origin, flattest.axes[:, :telling]), points, rng)
         others.append((search.groups(search.mixtures[0]), _FEW_COLUMNS))
     clear = [other for other, bar in others if other.score > bar * other.threshold]
-    return max(clear, key=lambda other: other.score, default=natural)
+    return _within(natural, max(clear, key=lambda other: other.score)) if clear else natural
+
+
+def _within(finer: Natural, parted: Natural) -> Natural:
+    """The finer groups with the gaps of the others, if they respect those gaps."""
+    table = cross_table(finer.labels, parted.blocs)
+    blocs = table.argmax(axis=1)
+    if finer.k <= parted.k or table.max(axis=1).sum() < _NESTED * table.sum() or len(set(blocs)) < table.shape[1]:
+        return parted
+    return replace(finer, blocs=blocs[finer.labels], score=parted.score, threshold=parted.threshold)
 
 
 class _Search:
@@ -68,7 +79,7 @@ class _Search:
         Z, counts = self.Z, tuple(other.k for other in self.mixtures[:3])
         bells = mixture.bells.of_at_least(min(_SMALLEST_BELL, max(3, len(Z) / 8))).polished(self.features, 5)
         bells = bells.only(np.unique(bells.labels(self.features)))
-        pieces, homes = _pieces(bells.labels(self.features), self.islands.labels)
+        pieces, homes = self._pieces(bells.labels(self.features))
         of_pieces = Bells.of(Moments.by_label(self.features, pieces), bells.likeness)
         borders = Borders.between(Z, pieces, of_pieces, homes)
 
@@ -93,7 +104,7 @@ class _Search:
         by_shore = _along_shores(labels, groups, homes, self.islands.labels)
         tiled = not whole_bells or len(homes) > 2 * (groups.max() + 1)
         bloc_of_group = cross_table(groups, blocs).argmax(axis=1)
-        if tiled or crossing_share(self.near, by_shore) < crossing_share(self.near, labels) / 2:
+        if tiled or self._is_cleaner(by_shore, labels):
             labels, method = by_shore, "density"
             assign = partial(_by_neighbour, self.view, Z, closed_up(labels))
         return Natural(
@@ -106,6 +117,20 @@ class _Search:
             near=self.near,
             bell_counts=counts,
         )
+
+    def _pieces(self, bells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's piece, and each piece's island. A bell that lies across a gap is cut; its mere fringe is not."""
+        land = self.islands.labels
+        table = cross_table(bells, land)
+        own = table >= table.sum(axis=0) / 2
+        main = table.argmax(axis=1)[bells]
+        if self._is_cleaner(land, main):
+            own |= table >= np.maximum(table.sum(axis=1, keepdims=True) / 4, _SMALLEST_BELL)
+        codes, pieces = np.unique(bells * table.shape[1] + np.where(own[bells, land], land, main), return_inverse=True)
+        return pieces, codes % table.shape[1]
+
+    def _is_cleaner(self, labels: np.ndarray, others: np.ndarray) -> bool:
+        return crossing_share(self.near, labels) < crossing_share(self.near, others) / 2
 
     def _confirmed(self, borders: Borders, pieces: np.ndarray) -> Borders:
         """A valley between two tiles may be filled by a third. So it has to show between the whole groups as well."""
@@ -130,15 +155,6 @@ class _Search:
 def _threshold(rows: int, directions: int) -> float:
     """What the deepest valley has to score. More rows and more directions offer chance more places for one."""
     return float(np.interp(np.log(rows), np.log([12, 60]), [2.2, 2.5 if directions <= FEW_DIRECTIONS else 2.9]))
-
-
-def _pieces(bells: np.ndarray, islands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's piece, and each piece's island. A bell that lies across a gap is cut; a mere fringe stays with it."""
-    table = cross_table(bells, islands)
-    own = (table >= np.maximum(table.sum(axis=1, keepdims=True) / 4, _SMALLEST_BELL)) | (table >= table.sum(axis=0) / 2)
-    homes = np.where(own[bells, islands], islands, table.argmax(axis=1)[bells])
-    codes, pieces = np.unique(bells * table.shape[1] + homes, return_inverse=True)
-    return pieces, codes % table.shape[1]
 
 
 def _along_shores(labels: np.ndarray, groups: np.ndarray, homes: np.ndarray, islands: np.ndarray) -> np.ndarray:

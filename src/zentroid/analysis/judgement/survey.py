@@ -76,8 +76,8 @@ class Survey:
     def _observations(self) -> np.ndarray:
         """How many independent observations each row is.
 
-        On a well-filled grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a dense spot;
-        only a heap that holds a good share of the table counts in full.
+        On a well-filled grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a
+        dense spot; only a heap that holds a good share of the table counts in full.
         """
         if np.all(self.frequencies == 1):
             return self.frequencies

@@ -11,7 +11,7 @@ _MOST_DIRECTIONS = 4  # in more, the tests below would pass nearly anything
 _DISTINCT = 0.88  # the mean probability of a row's own bell; the core and halo of one long-tailed group have less
 _MISFIT = 0.012
 _VERY_FLAT, _FLAT, _HEAVY = -0.5, -0.25, 0.3  # excess kurtosis; an even spread has -1.2
-_SKEWED = 0.35
+_SKEWED = 0.2
 
 
 def mimics(Z: np.ndarray, bells: Bells, rng: np.random.Generator) -> bool:
@@ -39,4 +39,9 @@ def taper_off(Z: np.ndarray, bells: Bells, strictly: bool) -> bool:
         kurtosis = weights @ (squares * squares) - 3
         shapes.append((kurtosis[-1], kurtosis.mean(), np.sqrt(np.mean((weights @ (squares * along)) ** 2))))
     longest, overall, skew = np.average(shapes, axis=0, weights=bells.counts)
-    return bool(min(longest, overall) > (_FLAT if strictly else _VERY_FLAT) and overall < _HEAVY and skew < _SKEWED)
+    noise = np.sqrt(6 * len(bells.counts) / len(Z))  # the standard error of a bell's skewness
+    return bool(
+        min(longest, overall) > (_FLAT if strictly else _VERY_FLAT)
+        and overall < _HEAVY + noise
+        and skew < _SKEWED + noise
+    )
