@@ -11,7 +11,7 @@ _REASONS = {
     "gaps": later("We chose k = {k} because the data has that many dense regions with sparser ones between them."),
     "components": later("We chose k = {k} because that many bell-shaped groups describe the data best."),
     "segments": later(
-        "As the data has no natural number of groups, we chose k = {k} as a workable compromise: "
+        "We chose k = {k} as a workable compromise rather than a natural number of groups: "
         "few segments, none of them tiny, and a good balance of elbow and silhouette."
     ),
     "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),

@@ -125,8 +125,7 @@ def _quality(subject: Subject) -> Iterator[str]:
     if not subject.is_round:
         yield _("Both figures presuppose round groups, and say little about these.")
     yield from comparison(subject)
-    if result.sampled:
-        yield _("Verdict, number of groups and silhouette rest on a sample of {rows} rows.", rows=result.sampled)
+    yield from _estimated(subject)
 
 
 def comparison(subject: Subject) -> Iterator[str]:
@@ -142,9 +141,9 @@ def comparison(subject: Subject) -> Iterator[str]:
 
 
 def scores(subject: Subject) -> str:
-    """The method and its figures in one line."""
+    """The method and its figures in brief."""
     result, language = subject.result, subject.language
-    return language.gettext(
+    figures = language.gettext(
         "Method: {method} on {used} of {rows} rows; {explained:%} explained, silhouette {silhouette}.",
         method=subject.method,
         used=result.rows_used,
@@ -152,3 +151,13 @@ def scores(subject: Subject) -> str:
         explained=result.explained,
         silhouette=language.number(result.silhouette, 2),
     )
+    if result.noise:
+        figures += " " + language.gettext("Noise ({share:%} of the rows) is left out.", share=subject.shares[0])
+    return " ".join([figures, *_estimated(subject)])
+
+
+def _estimated(subject: Subject) -> Iterator[str]:
+    if rows := subject.result.sampled:
+        yield subject.language.gettext(
+            "Verdict, number of groups and silhouette rest on a sample of {rows} rows.", rows=rows
+        )

@@ -38,7 +38,7 @@ def verdict(subject: Subject) -> Verdict:
     return Verdict(
         _("No separated groups found"),
         _(
-            "The data shows no gaps, and resamples of the table are divided differently. The {k} segments given here "
+            "No gaps were found, and resamples of the table are divided differently. The {k} segments given here "
             "are one of many equally good divisions: they can organise work, but they are not a finding.",
             k=result.k,
         ),

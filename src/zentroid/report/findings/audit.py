@@ -87,7 +87,7 @@ def outliers(f: Case) -> Note:
     if f.values.get("key"):
         rows = f"{clipped(f['key'], 60)} {rows}"
     elif all(row.isdecimal() for row in f["rows"]):
-        rows = f.ngettext("row {rows}", "rows {rows}", f["count"], rows=rows)
+        rows = f.ngettext("data row {rows}", "data rows {rows}", f["count"], rows=rows)
     return Note(
         f.ngettext(
             "One row has an extreme value in {columns:q} and was kept out of the fit ({rows}). "

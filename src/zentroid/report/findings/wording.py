@@ -36,7 +36,8 @@ class Case:
         return self.values[name]
 
     def gettext(self, literal: str, /, **more: Any) -> str:
-        return self.language.gettext(literal, **self.values | more)
+        in_order = {"groups": sorted(self.values.get("groups", ()))}
+        return self.language.gettext(literal, **self.values | in_order | more)
 
     def ngettext(self, one: str, many: str, count: int, /, **more: Any) -> str:
         return self.gettext(one if count == 1 else many, **more | {"count": count})

@@ -42,6 +42,8 @@ def portraits(subject: Subject) -> Iterator[Block]:
         ),
         "aside",
     )
+    if any(column.logged for column in result.columns):
+        yield Words(_("For columns clustered on a log scale, differences in SDs are on that scale too."), "aside")
     if result.profiled:
         yield Words(_("Spreads, rules and comparisons are estimates from {rows} rows.", rows=result.profiled), "aside")
 
@@ -61,13 +63,17 @@ def _card(subject: Subject, group: Group) -> Card:
         facts[_("Also stands out in")] = "; ".join(marks[:4])
     members = language.listed(clipped(key, 60) for key in group.typical)
     if members:
-        facts[_("Typical members")] = f"{members} ({clipped(result.key, 60) if result.key else _('row numbers')})"
+        facts[_("Typical members")] = (
+            f"{members} ({clipped(result.key, 60) if result.key else _('numbers of the data rows')})"
+        )
     blocks: list[Block] = [Words(" ".join(_character(subject, group))), _spreads(subject, group, columns), Facts(facts)]
     return Card(group.number, subject.names[group.number], " · ".join(subtitle + [_("new")] * group.new), blocks)
 
 
 def _most_unusual(subject: Subject, group: Group) -> list[Column]:
-    return sorted(subject.result.columns, key=lambda column: -abs(group.center_sd[column.name]))
+    """Those in the group's name come first."""
+    named = {trait.column for trait in group.name.traits if trait.level}
+    return sorted(subject.result.columns, key=lambda c: (c.name not in named, -abs(group.center_sd[c.name])))
 
 
 def _character(subject: Subject, group: Group) -> Iterator[str]:
@@ -144,7 +150,7 @@ def _condition(subject: Subject, condition: Condition) -> str:
 
 def _marks(subject: Subject, group: Group) -> Iterator[str]:
     """Where the group differs from the rest in the columns that were set aside."""
-    language, _ = subject.language, subject.language.gettext
+    _ = subject.language.gettext
     for descriptor in _categories(subject):
         own, overall, column = descriptor.by_group[group.number], descriptor.overall, _label(descriptor)
         if descriptor.strength < _TELLING:
@@ -154,14 +160,14 @@ def _marks(subject: Subject, group: Group) -> Iterator[str]:
             excess = own[level] - overall[level]
             if excess >= max(0.1, 2 * (overall[level] * (1 - overall[level]) / max(group.size, 1)) ** 0.5):
                 yield _(
-                    "{column}: {own:.0%} {level:q} (all rows: {overall:.0%})",
+                    "{column} = {level}: {own:.0%} (all rows: {overall:.0%})",
                     column=column,
                     level=clipped(descriptor.levels[level], 40),
                     own=own[level],
                     overall=overall[level],
                 )
         elif descriptor.strength >= 2 * _TELLING and own[0] in _extremes(descriptor):
-            mean, everyone = (language.number(value, _decimals(descriptor)) for value in (own[0], overall[0]))
+            mean, everyone = (_mean(subject, descriptor, value) for value in (own[0], overall[0]))
             yield _("{column}: mean {own} (all rows: {overall})", column=column, own=mean, overall=everyone)
 
 
@@ -196,7 +202,7 @@ def _descriptors(subject: Subject, groups: Sequence[Group]) -> Table:
         sides = [*(descriptor.by_group[group.number] for group in groups), descriptor.overall]
         strength = Cell(language.number(descriptor.strength, 2), bar=descriptor.strength)
         if not descriptor.levels:
-            means = [language.number(side[0], _decimals(descriptor)) for side in sides]
+            means = [_mean(subject, descriptor, side[0]) for side in sides]
             rows.append(Row([Cell(_label(descriptor), _("Mean"), strong=True), *means, strength], "part"))
             continue
         rows.append(Row([Cell(_label(descriptor), strong=True, span=len(sides) + 1), strength], "part"))
@@ -224,6 +230,8 @@ def _extremes(descriptor: Descriptor) -> tuple[float, float]:
     return min(means, default=0), max(means, default=0)
 
 
-def _decimals(descriptor: Descriptor) -> int:
+def _mean(subject: Subject, descriptor: Descriptor, value: float) -> str:
+    if subject.result.set_aside[descriptor.column] == "year" and math.isfinite(value):
+        return f"{value:.0f}"
     low, high = _extremes(descriptor)
-    return decimals_for(max(high - low, abs(high) / 1000), 2)
+    return subject.language.number(value, decimals_for(max(high - low, abs(high) / 1000), 2))

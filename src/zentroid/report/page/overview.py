@@ -30,7 +30,7 @@ def _essentials(subject: Subject, most: int) -> Iterator[Block]:
 
 def _groups(subject: Subject, most: int) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    columns = subject.quotable_columns(5 if len(result.columns) <= 5 else 4, 140)
+    columns = subject.quotable_columns(5 if len(result.columns) <= 5 else 4, 105)
     head: list[Cell | str] = [_("Group"), Cell(_("Rows"), _("fitted + assigned") if subject.assigned else "")]
     head.append(Cell(_("Share"), _("by weight") if result.options.weights else ""))
     head += [Cell(subject.labels[column.name].text, subject.labels[column.name].unit) for column in columns]
