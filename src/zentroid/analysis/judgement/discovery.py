@@ -5,6 +5,7 @@ them. A Gaussian mixture finds bells that touch, but tiles every other shape. So
 borders between its bells that run through a valley.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -28,8 +29,9 @@ from zentroid.metrics.agreement import cross_table
 _FEWEST_ROWS = 8
 _SMALLEST_BELL = 5
 _NEARLY_AS_PROBABLE = 0.1  # log probability per row
-_NESTED = 0.9
-_CONFIRMED = 1.5
+_FAR_FROM_ONE = 0.35  # likewise
+_NESTED = 0.9  # of the rows
+_CONFIRMED, _PER_DOUBLING = 1.5, 0.6  # the score asked of groups of three tiles in all, and for twice the tiles
 _NECK_BONUS = 0.5  # a neck is scored against a stricter depth than a valley
 _COARSER, _FEW_COLUMNS = 1.3, 2.2  # times the threshold: what is found only on a further try has to be clearer
 
@@ -81,35 +83,25 @@ class _Search:
         bells = bells.only(np.unique(bells.labels(self.features)))
         pieces, homes = self._pieces(bells.labels(self.features))
         of_pieces = Bells.of(Moments.by_label(self.features, pieces), bells.likeness)
-        borders = Borders.between(Z, pieces, of_pieces, homes)
+        borders = self._confirmed(Borders.between(Z, pieces, of_pieces, homes), pieces)
 
-        borders = self._confirmed(borders, pieces)
-        cut, threshold = borders.cut, _threshold(*Z.shape)
+        threshold = _threshold(*Z.shape)
         score = max(borders.evidence, threshold * self.islands.score**0.5)
-        separated, whole_bells = score > threshold, len(homes) == len(bells.counts)
-        groups = borders.sets(cut)
-        blocs = borders.sets(cut & (borders.scores > CLEAR)) if separated else np.zeros_like(groups)
-        shape_is_known = separated
-        if not (separated and cut.all()):
-            tapering = whole_bells and taper_off(Z, bells, strictly=separated)
-            if tapering and mimics(Z, bells, self.rng):
+        separated = shape_is_known = score > threshold
+        groups, parted = borders.sets(borders.cut), borders.sets(borders.cut & (borders.scores > CLEAR))
+        if not (separated and borders.cut.all()):
+            tapering = len(homes) == len(bells.counts) and taper_off(Z, bells, strictly=separated)
+            if tapering and (separated or self._is_far_from_one_bell(mixture)) and mimics(Z, bells, self.rng):
                 groups, shape_is_known = np.arange(len(homes)), True
             elif not (separated or tapering):
-                groups = borders.sets(cut & (borders.scores > CLEAR))
+                groups = parted
         if not groups.any():
-            return Natural.none(len(Z), min(score, threshold), threshold, counts)
+            return Natural.none(len(Z), score, threshold, counts)
 
-        labels, method = groups[pieces], "mixture"
-        assign = partial(_by_bells, self.view, bells, groups)
-        by_shore = _along_shores(labels, groups, homes, self.islands.labels)
-        tiled = not whole_bells or len(homes) > 2 * (groups.max() + 1)
-        bloc_of_group = cross_table(groups, blocs).argmax(axis=1)
-        if tiled or self._is_cleaner(by_shore, labels):
-            labels, method = by_shore, "density"
-            assign = partial(_by_neighbour, self.view, Z, closed_up(labels))
+        labels, method, assign = self._drawn(bells, pieces, homes, groups)
         return Natural(
             labels=closed_up(labels),
-            blocs=closed_up(bloc_of_group[labels]),
+            blocs=closed_up(cross_table(groups, parted * separated).argmax(axis=1)[labels]),
             score=score,
             threshold=threshold,
             method=method if shape_is_known else "kmeans",
@@ -117,6 +109,17 @@ class _Search:
             near=self.near,
             bell_counts=counts,
         )
+
+    def _drawn(
+        self, bells: Bells, pieces: np.ndarray, homes: np.ndarray, groups: np.ndarray
+    ) -> tuple[np.ndarray, str, Callable[[np.ndarray], np.ndarray]]:
+        """The bells draw the groups' outlines, unless they are mere tiles or the islands' shores are cleaner."""
+        labels = groups[pieces]
+        by_shore = _along_shores(labels, groups, homes, self.islands.labels)
+        tiled = len(homes) > min(len(bells.counts), 2 * (groups.max() + 1))
+        if tiled or self._is_cleaner(by_shore, labels):
+            return by_shore, "density", partial(_by_neighbour, self.view, self.Z, closed_up(by_shore))
+        return labels, "mixture", partial(_by_bells, self.view, bells, groups)
 
     def _pieces(self, bells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's piece, and each piece's island. A bell that lies across a gap is cut; its mere fringe is not."""
@@ -129,6 +132,11 @@ class _Search:
         codes, pieces = np.unique(bells * table.shape[1] + np.where(own[bells, land], land, main), return_inverse=True)
         return pieces, codes % table.shape[1]
 
+    def _is_far_from_one_bell(self, mixture: Mixture) -> bool:
+        """Further than skew or long tails would take it."""
+        single = next(other for other in self.mixtures if other.k == 1)
+        return mixture.score - single.score > _FAR_FROM_ONE * max(len(self.Z), 100)
+
     def _is_cleaner(self, labels: np.ndarray, others: np.ndarray) -> bool:
         return crossing_share(self.near, labels) < crossing_share(self.near, others) / 2
 
@@ -136,12 +144,13 @@ class _Search:
         """A valley between two tiles may be filled by a third. So it has to show between the whole groups as well."""
         while True:
             groups = borders.sets(borders.cut)
-            tiled = np.bincount(groups)[groups[borders.ends]].max(axis=1, initial=0) > 1
-            doubted = np.flatnonzero(borders.cut & tiled)
+            tiles = np.bincount(groups)[groups[borders.ends]].sum(axis=1)
+            doubted = np.flatnonzero(borders.cut & (tiles > 2))
             scores = np.array([self._gap(*(groups[pieces] == groups[end] for end in borders.ends[i])) for i in doubted])
-            if scores.min(initial=np.inf) > _CONFIRMED:
+            spare = scores - _CONFIRMED - _PER_DOUBLING * np.log2(tiles[doubted] / 3)
+            if np.all(spare > 0):
                 return borders.capped(doubted, scores)
-            borders = borders.without(doubted[scores.argmin()])
+            borders = borders.without(doubted[spare.argmin()])
 
     def _gap(self, first: np.ndarray, second: np.ndarray) -> float:
         a, b = self.Z[first], self.Z[second]
@@ -154,7 +163,7 @@ class _Search:
 
 def _threshold(rows: int, directions: int) -> float:
     """What the deepest valley has to score. More rows and more directions offer chance more places for one."""
-    return float(np.interp(np.log(rows), np.log([12, 60]), [2.2, 2.5 if directions <= FEW_DIRECTIONS else 2.9]))
+    return float(np.interp(np.log(rows), np.log([12, 60]), [2.2, 2.6 if directions <= FEW_DIRECTIONS else 2.9]))
 
 
 def _along_shores(labels: np.ndarray, groups: np.ndarray, homes: np.ndarray, islands: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from zentroid.analysis.judgement.partition import closed_up
 
 _SCALES = (3, 10, 30)  # rows in the ball: many see through noise, few see thin gaps
 _PROBES = 24
-NEIGHBOURS = 40
+NEIGHBOURS = 40  # enough for the widest scale
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,5 @@ def taper_off(Z: np.ndarray, bells: Bells, strictly: bool) -> bool:
         shapes.append((kurtosis[-1], kurtosis.mean(), np.sqrt(np.mean((weights @ (squares * along)) ** 2))))
     longest, overall, skew = np.average(shapes, axis=0, weights=bells.counts)
     noise = np.sqrt(6 * len(bells.counts) / len(Z))  # the standard error of a bell's skewness
-    return bool(
-        min(longest, overall) > (_FLAT if strictly else _VERY_FLAT)
-        and overall < _HEAVY + noise
-        and skew < _SKEWED + noise
-    )
+    is_flat = min(longest, overall) < (_FLAT if strictly else _VERY_FLAT)
+    return bool(not is_flat and overall < _HEAVY + noise and skew < _SKEWED + noise)
