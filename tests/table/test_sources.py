@@ -151,14 +151,14 @@ def test_pandas_frames():
             "s": ["x", None],
             "c": pd.Categorical([1, None]),
             "o": np.array([1, 2.5], object),
-            "m": np.array([1, "x"], object),
+            "m": np.array([True, "x"], object),
             7: pd.to_datetime(["2025-01-01", None]).tz_localize("Europe/Zurich"),
         },
         index=["one", "two"],
     )
     table = read_table(frame)
     assert table.columns == ["index", "f", "n", "b", "s", "c", "o", "m", "7"]
-    assert table.drop("7").rows() == [("one", 1.5, 1, True, "x", "1", 1, "1"), ("two", *[None] * 5, 2.5, "x")]
+    assert table.drop("7").rows() == [("one", 1.5, 1, True, "x", "1", 1, "True"), ("two", *[None] * 5, 2.5, "x")]
     assert table["7"][0].isoformat() == "2025-01-01T00:00:00+01:00"
 
 

@@ -3,8 +3,9 @@
 from zentroid.table.frames import from_pandas, table_of_parts
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.formats import Stray
+from zentroid.table.rules.spelling import numbers_among
 from zentroid.table.sources import open_table, read_table
-from zentroid.table.table import FramePart, Part, Table, Writer
+from zentroid.table.table import FramePart, Part, Table, Writer, as_given
 
 __all__ = [
     "FramePart",
@@ -13,7 +14,9 @@ __all__ = [
     "Stray",
     "Table",
     "Writer",
+    "as_given",
     "from_pandas",
+    "numbers_among",
     "open_table",
     "read_table",
     "table_of_parts",

@@ -1,6 +1,7 @@
 """Tables that are in memory already: Polars and pandas frames, and arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,12 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.table.limits import Budget, require_few_columns
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.census import LINE, Parsed, take_census
+from zentroid.table.rules.columns import type_columns
+from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.header import unique_names
+from zentroid.table.rules.spelling import NUMBER, missing_pattern
 from zentroid.table.table import FramePart, Part, Table
 from zentroid.table.writing.csv import CsvWriter, fits_csv
 from zentroid.table.writing.parquet import ParquetWriter
@@ -16,6 +22,44 @@ from zentroid.table.writing.parquet import ParquetWriter
 
 def table_of_parts(parts: Sequence[Part], rows: int, columns: Sequence[str]) -> Table:
     return Table(list(parts), rows, list(columns), ParquetWriter())
+
+
+def read_frame(source: Any, options: ReadOptions, budget: Budget) -> Table:
+    """Numbers that one "-" or a decimal comma has left as text are read as in a file."""
+    frame = as_frame(source)
+    names = {str(j): column.name for j, column in enumerate(frame) if _may_spell_numbers(column)}
+    if not names:
+        return table_of_frame(frame, budget)
+    cells = pl.DataFrame({key: frame[name] for key, name in names.items()})
+    census = take_census(cells.with_row_index(LINE, 1), missing_pattern(options.na), Parsed())
+    typing = type_columns(census, names, options.decimal, None, None)
+    strays = {names[key]: Stray(error, typing.formats[key]) for key, error in typing.errors.items()}
+    formats = {key: form for key, form in typing.formats.items() if key not in typing.errors}
+    table, by_name = table_of_frame(frame, budget), {names[key]: form for key, form in formats.items()}
+    parts: list[Part] = [_SpeltPart(part.read(), by_name) for part in table.parts]
+    return replace(table, parts=parts, findings=typing.findings, strays=strays)
+
+
+@dataclass(frozen=True)
+class _SpeltPart(FramePart):
+    """Reads as numbers what its frame keeps as text."""
+
+    formats: dict[str, NumberFormat]
+
+    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        frame = super().read(columns)
+        texts = [(frame[name].str.strip_chars(), form) for name, form in self.formats.items() if name in frame]
+        return frame.with_columns(
+            text.to_frame().select(form.parse(pl.first(), text.dtype).alias(text.name)).to_series()
+            for text, form in texts
+        )
+
+
+def _may_spell_numbers(column: pl.Series) -> bool:
+    """A column of nothing but digits was made text on purpose."""
+    if column.dtype != pl.String or not column.drop_nulls().head(200).str.contains(NUMBER).any():
+        return False
+    return not column.str.contains("^[0-9]+$").all()
 
 
 def table_of_frame(frame: pl.DataFrame, budget: Budget) -> Table:
@@ -75,7 +119,7 @@ def _from_pandas_column(column: Any) -> pl.Series:
         return values.set(pl.Series(column.isna().to_numpy()), None)
     cells = column.astype(object).to_numpy(na_value=None, copy=True).tolist()
     if dtype.name == "category":  # numbered categories are no measurements
-        return _as_text(cells)
+        return _as_text(cells).cast(pl.Categorical)
     return _from_objects(cells)
 
 

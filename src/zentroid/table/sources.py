@@ -15,7 +15,7 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.files import scratch_folder
-from zentroid.table.frames import as_frame, table_of_frame
+from zentroid.table.frames import read_frame, table_of_frame
 from zentroid.table.limits import Budget
 from zentroid.table.options import ReadOptions
 from zentroid.table.parquet import read_parquet
@@ -67,7 +67,7 @@ def open_table(
     with ExitStack() as stack:
         scratch = cache(lambda: stack.enter_context(scratch_folder()))
         if not isinstance(source, str | os.PathLike):
-            yield table_of_frame(as_frame(source), budget)
+            yield read_frame(source, options, budget)
         elif os.fspath(source) == "-":
             yield _read_file(spool_standard_input(scratch), options, budget, scratch)
         else:

@@ -25,6 +25,13 @@ class FramePart:
         return self.frame if columns is None else self.frame[list(columns)]
 
 
+def as_given(part: Part, frame: pl.DataFrame | None = None) -> pl.DataFrame:
+    """The part's rows to hand back. `frame` is `part.read()`, if that is at hand."""
+    if isinstance(part, FramePart):
+        return part.frame
+    return part.read() if frame is None else frame
+
+
 class Writer(Protocol):
     """Writes the rows in two steps, so that the heavy one can run for many parts at once, on any machine."""
 

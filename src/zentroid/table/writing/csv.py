@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from zentroid.table.rules.spelling import INFINITY, NUMBER
-from zentroid.table.table import Part
+from zentroid.table.table import Part, as_given
 from zentroid.table.text.dialect import Dialect
 
 _FORMULA = r"^\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|^[\t\r]"
@@ -50,7 +50,7 @@ class CsvWriter:
     ) -> Path:
         if hasattr(part, "as_written"):
             frame = part.as_written()
-        rows = (part.read() if frame is None else frame).rename(dict(renamed)).hstack(added)
+        rows = as_given(part, frame).rename(dict(renamed)).hstack(added)
         piece = folder / f"piece-{number}"
         self._write(rows, piece, opens=number == 0)
         return piece

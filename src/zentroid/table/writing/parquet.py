@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from zentroid.table.table import Part
+from zentroid.table.table import Part, as_given
 from zentroid.table.writing import thrift
 from zentroid.table.writing.csv import CsvWriter
 
@@ -31,7 +31,7 @@ class ParquetWriter:
         renamed: Mapping[str, str],
         frame: pl.DataFrame | None = None,
     ) -> Path:
-        rows = (part.read() if frame is None else frame).rename(dict(renamed)).hstack(added)
+        rows = as_given(part, frame).rename(dict(renamed)).hstack(added)
         piece = folder / f"piece-{number}"
         try:
             rows.write_parquet(piece, compression="snappy")
