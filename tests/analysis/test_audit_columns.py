@@ -32,6 +32,12 @@ SET_ASIDE = {
     "complained": (rng.integers(0, 2, N), "flag"),
     "member": (rng.choice(["ja", "nein"], N), "flag"),
     "region": (rng.integers(1, 4, N), "code"),
+    "Kostenstelle": (rng.choice([4100, 4200, 4710, 5100, 6000], N), "code"),
+    "product group": (rng.integers(1, 9, N), "code"),
+    "StoreID": (rng.geometric(0.3, N), "code"),
+    "KW": (rng.integers(1, 53, N), "code"),
+    "VAT rate": (rng.choice([2.6, 8.1], N), "code"),
+    "period": (rng.integers(1, 13, N) + 0.2026, "date"),
     "sparse": (np.where(rng.random(N) < 0.1, rng.normal(size=N), np.nan), "mostly_empty"),
 }
 KEPT = {
@@ -43,6 +49,11 @@ KEPT = {
     "body mass": (rng.normal(4200, 800, N) // 25 * 25).astype(int),
     "income": rng.normal(52_000, 15_000, N).round(),
     "altitude": rng.normal(2000, 15, N).round(),
+    "kW": rng.poisson(20, N),
+    "visits per month": rng.poisson(4, N),
+    "purchases in store": rng.poisson(4, N),
+    "Anzahl Filiale": rng.poisson(4, N),
+    "overtime": [timedelta(minutes=int(minutes)) for minutes in rng.integers(0, 900, N)],
     "far from zero": 1e9 + rng.normal(size=N),
 }
 
@@ -132,3 +143,28 @@ def test_stray_text_stops_the_analysis_only_in_a_clustered_column(tmp_path):
     with pytest.raises(InputError, match="ask Tom"):
         analyse(tmp_path / "t.csv")
     assert analyse(tmp_path / "t.csv", exclude="income").rows["income"][100] == "ask Tom"
+
+
+def test_a_credit_note_does_not_cancel_the_log():
+    spending = np.r_[-20, rng.lognormal(5, 1.2, N - 1)]
+    logged = feature(audit(beside_measurements("spending", spending)), "spending")
+    assert logged.log_offset is not None
+    assert np.all(np.diff(logged.transformed(np.array([-9000.0, -20, 0, 20]))) > 0)
+
+
+def test_a_battery_of_three_point_items_stays():
+    survey = pl.DataFrame({"age": KEPT["income"]} | {f"q{i}": rng.integers(1, 4, N) for i in range(6)})
+    assert audit(survey).set_aside == {}
+
+
+def test_items_on_one_scale_share_their_codes():
+    survey = {f"q{i}": rng.integers(1, 6, N) for i in range(3)}
+    survey["q0"][:9], survey["q1"][:9] = 8, 99
+    columns = audit(pl.DataFrame(survey | {"visits": KEPT["number of calls"]}))
+    assert [feature.missing_codes for feature in columns.features] == [(8, 99)] * 3 + [()]
+
+
+def test_the_dearest_plan_of_a_price_list_is_no_code():
+    assert feature(audit(beside_measurements("price", rng.choice([9, 12, 15, 19, 99], N))), "price").missing_codes == ()
+    coded = np.r_[[999] * 10, rng.normal(40, 5, N - 10)]
+    assert feature(audit(beside_measurements("x", coded), na=[""]), "x").missing_codes == ()

@@ -33,7 +33,9 @@ def test_centres_and_spreads_are_the_members(analysis):
 
 
 def test_names_tell_what_sets_a_group_apart(analysis):
-    assert "many visits" in analysis.names[1] and "low age" in analysis.names[2] and "high revenue" in analysis.names[3]
+    assert (
+        "many visits" in analysis.names[1] and "few visits" in analysis.names[2] and "high revenue" in analysis.names[3]
+    )
 
 
 def test_a_rule_has_the_accuracy_it_states(analysis):

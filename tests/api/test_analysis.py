@@ -108,3 +108,17 @@ def test_tiny_tables_are_analysed(rows, width):
 def test_bad_input_names_cause_and_remedy(table, options, message):
     with pytest.raises(zentroid.InputError, match=message):
         zentroid.analyse(table, **options)
+
+
+def test_a_frames_numbers_that_became_text_are_read_as_in_a_file():
+    frame = pd.DataFrame(TABLE.to_dict()).astype({"age": object})
+    frame.loc[3, "age"] = "-"
+    frame["revenue"] = [f"{value:.2f} €".replace(".", ",") for value in frame["revenue"]]
+    frame["postcode"], frame["tier"] = (8000 + np.arange(300) % 17).astype(str), pd.Categorical(np.arange(300) % 5 / 2)
+    analysis = zentroid.analyse(frame)
+    result = analysis.to_dict()
+    assert analysis.rows["revenue"].to_list() == frame["revenue"].to_list()
+    assert (result["columns"], result["rows_used"]) == (TABLE.columns, 299)
+    frame.loc[4, "age"] = "unsure, ask"
+    with pytest.raises(zentroid.InputError, match="unsure, ask"):
+        zentroid.analyse(frame)

@@ -89,7 +89,7 @@ def test_analyse_then_assign_then_sql(capsys):
         (["analyse", "Kunden März.csv", "--column-weights", "umsatz"], "such as revenue=2"),
         (["analyse", "Kunden März.csv", "--out", "Kunden März.csv"], "cannot be written"),
         (["analyse", "Kunden März.csv", "--columns", "a", "--lang", "de"], "Spalte"),
-        (["assign", "Kunden März.csv", "Kunden März.csv"], "no zentroid model"),
+        (["assign", "Kunden März.csv", "Kunden März.csv"], "is no model"),
     ],
 )
 def test_a_mistake_gives_one_line_and_leaves_nothing(words, message, capsys):

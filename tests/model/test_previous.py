@@ -53,3 +53,22 @@ def test_a_group_that_is_gone_does_not_pass_its_number_on(january):
 def test_rows_without_a_group_do_not_count_as_moves(january):
     table = pl.concat([three_groups(900)[0], three_groups()[0].clear(2)])
     assert np.sum(zentroid.analyse(table, previous=january.model).to_dict()["previous"]["table"]) == 900
+
+
+@pytest.mark.parametrize(
+    "options", [{"k": 2}, {"k": 5, "scale": "robust", "pca": 2}, {"method": "ward", "k": 4, "na": 20}]
+)
+def test_the_same_table_gets_the_same_groups_without_repeating_the_options(options):
+    table = three_groups()[0].with_columns(pl.col("visits").round())
+    first = zentroid.analyse(table, **options)
+    again = zentroid.analyse(table, previous=first.model)
+    assert again.rows["group", "group_name"].equals(first.rows["group", "group_name"])
+    assert zentroid.analyse(table, previous=again.model).names == first.names
+
+
+def test_a_chosen_number_of_groups_grows_by_a_new_one():
+    table = three_groups(900)[0]
+    newcomers = np.random.default_rng(0).normal([30, 3200, 25], [1.5, 120, 4], (200, 3))
+    first = zentroid.analyse(table, k=4)
+    again = zentroid.analyse(pl.concat([table, pl.DataFrame(newcomers, table.columns)]), previous=first.model)
+    assert again.result.k == 5 and set(again.rows["group"][900:]) == {5}

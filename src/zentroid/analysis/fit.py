@@ -10,6 +10,7 @@ import numpy as np
 from zentroid.algorithms.kmeans import finish, nearest
 from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.extent import Extent
+from zentroid.analysis.inheritance import inherited_k, with_heritage
 from zentroid.analysis.judgement.judge import judge
 from zentroid.analysis.judgement.records import Judgement, Request
 from zentroid.analysis.options import Options
@@ -38,13 +39,17 @@ class Fit:
     converged: bool  # the finish on all rows of a streamed table did
 
 
-def fit(extent: Extent, options: Options, progress: Progress) -> Fit:
+def fit(extent: Extent, options: Options, previous: Model | None, progress: Progress) -> Fit:
     rows = extent.rows
     _require_enough_rows(rows.fitted_values)
     space = space_for(extent, options)
     X, weights = space.fitted_rows(rows)
     request = Request(**{field.name: getattr(options, field.name) for field in fields(Request)})
-    judgement = judge(X, weights, None if space.components else space.preparation.names, request, progress)
+    names = None if space.components else space.preparation.names
+    judgement = judge(X, weights, names, request, progress)
+    if previous is not None and (k := inherited_k(judgement, options, previous)) != judgement.k:
+        judgement = judge(X, weights, names, replace(request, k=k), progress)
+        judgement = replace(judgement, choice=replace(judgement.choice, reason="previous"))
     centers, iterations, converged = judgement.centers, judgement.iterations, True
     is_kmeans = judgement.method == "kmeans"
     if is_kmeans and not extent.is_whole:
@@ -104,5 +109,4 @@ def _model(
         SavedGroup(label + 1, "", None, float(reach), tuple(map(tuple, points[owners == label].tolist())))
         for label, reach in enumerate(limits)
     )
-    na = None if options.na is None else tuple(options.na)
-    return Model(judgement.method, groups, space.preparation, na)
+    return with_heritage(Model(judgement.method, groups, space.preparation), options, judgement)

@@ -42,7 +42,7 @@ class Reading:
         """From Python's keywords, where one name may stand for a list of them, and a number for its spelling."""
         types = {option.name: option.type for option in fields(cls)}
         for name in values.keys() - types.keys():
-            meant = get_close_matches(name, types, n=3) or list(types)
+            meant = [_ELSEWHERE[name]] if name in _ELSEWHERE else get_close_matches(name, types, n=3) or list(types)
             raise InputError(
                 "There is no option {option}. Choose one of: {meant}.", option=name, meant=", ".join(meant)
             )
@@ -145,6 +145,7 @@ class Options(Reading):
 
 
 _WHOLE_NUMBERS = {"k": 1, "k_max": 2, "min_samples": 1, "min_cluster_size": 2, "starts": 1, "max_iter": 1, "seed": 0}
+_ELSEWHERE = {"n_clusters": "k", "centers": "k", "n_init": "starts", "nstart": "starts", "random_state": "seed"}
 _TREES = ("ward", "single", "complete", "average")
 _ONLY_FOR = {
     "k": ("auto", "kmeans", *_TREES, "hdbscan"),

@@ -57,7 +57,7 @@ def analyse_table(
     columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited)
     known = None if options.compare is None else known_labels(frame[options.compare])
     screen, rows = Screen.settle(frame, columns.features, key_column(frame, columns.set_aside), options)
-    fitted = fit(Extent(sample, screen, rows, parts), options, progress)
+    fitted = fit(Extent(sample, screen, rows, parts), options, previous, progress)
 
     progress("profile")
     numbering = by_size(fitted.totals.sums.weight, fitted.totals.centers_sd)

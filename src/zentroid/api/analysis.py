@@ -3,6 +3,7 @@
 import json
 import weakref
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
+from zentroid.analysis.inheritance import inherited_options
 from zentroid.analysis.labelling import Labeller
-from zentroid.analysis.options import Options
+from zentroid.analysis.options import Options, flag
 from zentroid.analysis.pipeline import Outcome, analyse_table
 from zentroid.api.export import groups_frame, result_json, sweep_frame
 from zentroid.api.folder import OutputFolder, worded_failures
@@ -19,6 +21,7 @@ from zentroid.api.progress import Progress
 from zentroid.api.saved import Model, load
 from zentroid.api.source import Source, opened, temporary_files
 from zentroid.errors import InputError
+from zentroid.findings import Finding
 from zentroid.model import model as saved
 from zentroid.model.storage import to_json
 from zentroid.report.language import Language
@@ -48,6 +51,8 @@ def run(
     """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
     if previous is None and options.previous is not None:
         previous = load(options.previous)
+    inherited = inherited_options(options, previous.saved) if previous else {}
+    options = replace(options, **inherited)
     with ExitStack() as stack, worded_failures(temporary_files()):
         source = stack.enter_context(opened(table, options, progress))
         if out:
@@ -58,6 +63,10 @@ def run(
         outcome = analyse_table(
             source.table, source.parts, source.memory, options, previous.saved if previous else None, progress.stage
         )
+        if inherited:
+            spelt = [f"{flag(name)} {' '.join(value) if name == 'na' else value}" for name, value in inherited.items()]
+            findings = (*outcome.result.findings, Finding("inherited", options=spelt))
+            outcome = replace(outcome, result=replace(outcome.result, findings=findings))
         return Analysis(outcome, source, stack.pop_all(), progress)
 
 

@@ -21,7 +21,17 @@ from zentroid.blocks.disk import DiskBlocks
 from zentroid.blocks.source import MemoryBlocks, Outcome
 from zentroid.errors import InputError
 from zentroid.files import scratch_folder
-from zentroid.table import FramePart, Part, ReadOptions, Table, Writer, from_pandas, open_table, table_of_parts
+from zentroid.table import (
+    FramePart,
+    Part,
+    ReadOptions,
+    Table,
+    Writer,
+    as_given,
+    from_pandas,
+    open_table,
+    table_of_parts,
+)
 
 LEAST_MEMORY = 600_000_000
 _SIZE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
@@ -129,7 +139,7 @@ def _extended(
 ) -> tuple[pl.DataFrame, Outcome]:
     frame = numbered[1].read()
     added, outcome = label(numbered[0], frame)
-    return frame.rename(renamed).hstack(added), outcome
+    return as_given(numbered[1], frame).rename(renamed).hstack(added), outcome
 
 
 def _written(

@@ -1,7 +1,7 @@
 """The groups as they are saved, and how a row finds its own. These fields are the format of model.json."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.model.distances import partial_distances
 from zentroid.model.drift import Baseline
 from zentroid.model.preparation import Preparation
-from zentroid.model.values import numbers_among, value_matrix
+from zentroid.model.values import value_matrix
+from zentroid.table import numbers_among
 
 ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete")
 
@@ -40,6 +41,11 @@ class Model:
     groups: tuple[SavedGroup, ...]
     preparation: Preparation
     na: tuple[str, ...] | None = None  # the option as it was given
+    settings: dict[str, str | int | float] = field(
+        default_factory=dict
+    )  # other given options, which a refit takes over
+    k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
+    separated: int = 1  # the groups that gaps part, whatever k is
     agreement: float = 1.0  # share of the fitted rows that get their own group back
     highest_number: int = 0  # ever used, so that a group that is gone does not pass its number on
     baseline: Baseline | None = None

@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Feature:
-    """One column's way: x, or log(x + log_offset) where that is set, becomes (x - center) / scale * weight."""
+    """One column's way: x, or sign(x) log(1 + |x| / log_offset), becomes (x - center) / scale * weight."""
 
     name: str
     missing_codes: tuple[float, ...] = ()
@@ -19,7 +19,9 @@ class Feature:
     yes_no: bool = False  # the table spells 1 and 0 as words
 
     def transformed(self, values: np.ndarray) -> np.ndarray:
-        return values if self.log_offset is None else np.log(np.maximum(values, 0) + self.log_offset)
+        if self.log_offset is None:
+            return values
+        return np.copysign(np.log(np.abs(values) + self.log_offset) - np.log(self.log_offset), values)
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def _squared_distance(features: Sequence[Feature], center: np.ndarray) -> str:
 def _scaled(feature: Feature) -> str:
     value = _value(feature)
     if feature.log_offset is not None:
-        value = f"LN(CASE WHEN {value} < 0 THEN 0 ELSE {value} END + {_number(feature.log_offset)})"
+        value = f"CASE WHEN {value} < 0 THEN -1 ELSE 1 END * LN(1 + ABS({value}) / {_number(feature.log_offset)})"
     return f"({value} - {_number(feature.center)}) * {_number(feature.weight / feature.scale)}"
 
 

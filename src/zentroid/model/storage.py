@@ -11,6 +11,7 @@ from zentroid.model.model import Model
 
 FORMAT_VERSION = 1
 LARGEST_FILE = 256 * 2**20
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sav", ".gz")
 _LARGEST_NUMBER = 2**31 - 2
 
 
@@ -25,8 +26,10 @@ def to_json(model: Model) -> str:
 
 def read_model(path: Path) -> Model:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError("{path} is too large to be a model. Give the model.json of an analysis.", path=path)
+        if path.stat().st_size > LARGEST_FILE or path.suffix.lower() in _TABLES:
+            raise InputError(
+                "{path} is no model. Give the model.json of an analysis, and the table after it.", path=path
+            )
         text = path.read_text("utf-8-sig")
         version = msgspec.json.decode(text, type=_Header).format_version
         if version > FORMAT_VERSION:
@@ -72,6 +75,7 @@ def _soundness(model: Model, version: int) -> dict[str, bool]:
         or (width > 0 and all(len(row) == len(features) for row in (projection.origin, *projection.axes))),
         "group": 0 < len(numbers) == len(set(numbers)) and all(0 < number < _LARGEST_NUMBER for number in numbers),
         "highest_number": 0 <= model.highest_number < _LARGEST_NUMBER,
+        "separated": 0 < model.separated < _LARGEST_NUMBER,
         "reach": all(group.reach >= 0 for group in model.groups),
         "points": all(group.points and all(len(point) == width for point in group.points) for group in model.groups),
         "baseline": baseline is None or baseline.is_sound(len(features)),

@@ -1,7 +1,6 @@
 """A frame's columns as numbers."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -22,7 +21,11 @@ def is_textual(column: pl.Series) -> bool:
 
 
 def is_number(column: pl.Series) -> bool:
-    return column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null) or column.null_count() == len(column)
+    return (
+        column.dtype.is_numeric()
+        or column.dtype in (pl.Boolean, pl.Duration, pl.Null)
+        or column.null_count() == len(column)
+    )
 
 
 def is_yes_no(column: pl.Series) -> bool:
@@ -34,7 +37,9 @@ def is_yes_no(column: pl.Series) -> bool:
 
 
 def numbers(column: pl.Series) -> np.ndarray:
-    """float64 with NaN for gaps; a view where the column allows it."""
+    """float64 with NaN for gaps, and time spans in hours; a view where the column allows it."""
+    if column.dtype == pl.Duration:
+        column = column.dt.total_microseconds() / 3.6e9
     if not is_number(column):
         if not is_yes_no(column):
             raise InputError(
@@ -52,14 +57,6 @@ def require_finite(name: str, values: np.ndarray) -> None:
             column=name,
             value=str(values[np.abs(values) > LARGEST][0]),
         )
-
-
-def numbers_among(spellings: Sequence[str]) -> tuple[float, ...]:
-    found = []
-    for spelling in spellings:
-        with suppress(ValueError):
-            found.append(float(spelling))
-    return tuple(filter(np.isfinite, found))
 
 
 def require_columns(columns: Sequence[str], names: Sequence[str]) -> None:

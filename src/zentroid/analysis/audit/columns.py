@@ -1,15 +1,15 @@
 """Which columns are clustered, and why the others are not."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from zentroid.analysis.audit.codes import missing_codes
+from zentroid.analysis.audit.codes import missing_codes, rating_scale
 from zentroid.analysis.audit.roles import is_constant, role_of_numbers, role_of_text
-from zentroid.analysis.audit.skew import is_skewed, log_offset
+from zentroid.analysis.audit.skew import is_loggable, is_skewed, log_offset
 from zentroid.analysis.distribution import Distribution
 from zentroid.analysis.options import Options
 from zentroid.blocks.threads import map_threads
@@ -17,12 +17,13 @@ from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.model.model import ADDED_COLUMNS
 from zentroid.model.preparation import Feature
-from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, numbers_among, require_columns
-from zentroid.table import Stray
+from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
+from zentroid.table import Stray, numbers_among
 
 _EARLIER_RESULT = (*ADDED_COLUMNS, "fitted", "confidence", "role")
 # Where no measurement is left, the first of these tiers that has a column is clustered after all.
 _LAST_RESORTS = (("code", "flag"), ("mostly_empty",), ("year", "date", "running_number", "key"))
+_BATTERY = 4  # items
 _GRADED = 10  # distinct values beyond which a column is a real measurement rather than a rating
 
 
@@ -41,6 +42,7 @@ class _Candidate:
     varies: bool = False
     skewed: bool = False
     coded_cells: int = 0
+    ratings: tuple[float, float] | None = None  # the ends of the scale, where the values look like answers
 
 
 def choose_columns(
@@ -58,6 +60,7 @@ def choose_columns(
     ]
     open_columns = [column for column in open_columns if column.name not in aside]
     candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
+    candidates = _as_batteries(candidates, open_columns, frequencies, options)
     chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
     names = {candidate.feature.name for candidate in chosen}
     if stray := next((name for name in strays if name in names), None):
@@ -71,6 +74,8 @@ def choose_columns(
         )
     reasons = aside | automatic
     findings = _findings(automatic, chosen, features)
+    if durations := [feature.name for feature in features if frame[feature.name].dtype == pl.Duration]:
+        findings += (Finding("durations", columns=durations),)
     return Columns(features, {name: reasons[name] for name in frame.columns if name in reasons}, findings)
 
 
@@ -90,7 +95,10 @@ def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequenc
     return aside
 
 
-def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options) -> _Candidate:
+def _inspect(
+    column: pl.Series, frequencies: np.ndarray | None, options: Options, known: Set[float] = frozenset()
+) -> _Candidate:
+    """`known` are missing-value codes that other columns have shown."""
     feature = Feature(column.name, yes_no=is_yes_no(column))
     if not feature.yes_no and not is_number(column):
         return _Candidate(feature, role_of_text(column))
@@ -98,11 +106,11 @@ def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options
     # Infinite values are refused later, and only in a column that is clustered.
     values = np.where(np.abs(values) > LARGEST, np.nan, values)
     everything = Distribution.of(values)
-    codes = missing_codes(everything) if options.na is None else numbers_among(options.na)
+    codes = tuple(sorted({*missing_codes(everything), *known} if options.na is None else numbers_among(options.na)))
     plain = everything[~np.isin(everything.values, codes)] if codes else everything
     role = role_of_numbers(column.name, plain, len(column))
     weighted = plain if frequencies is None else Distribution.of(values, frequencies * ~np.isin(values, codes))
-    loggable = len(weighted) > 1 and weighted.values[0] >= 0
+    loggable = is_loggable(weighted)
     return _Candidate(
         replace(feature, missing_codes=codes, log_offset=log_offset(weighted) if loggable else None),
         role,
@@ -110,7 +118,27 @@ def _inspect(column: pl.Series, frequencies: np.ndarray | None, options: Options
         varies=len(plain) > 1 and not is_constant(plain),
         skewed=loggable and is_skewed(weighted),
         coded_cells=round(everything.total - plain.total) if options.na is None else 0,
+        ratings=rating_scale(plain),
     )
+
+
+def _as_batteries(
+    candidates: list[_Candidate], columns: Sequence[pl.Series], frequencies: np.ndarray | None, options: Options
+) -> list[_Candidate]:
+    """Items on one scale share their missing-value codes, and several on a three-point scale are no categories."""
+    batteries = defaultdict(list)
+    for j, candidate in enumerate(candidates):
+        if candidate.ratings is not None:
+            batteries[candidate.ratings].append(j)
+    candidates = list(candidates)
+    for (low, high), items in batteries.items():
+        codes = {code for j in items for code in candidates[j].feature.missing_codes}
+        for j in items:
+            if codes != set(candidates[j].feature.missing_codes):
+                candidates[j] = _inspect(columns[j], frequencies, options, codes)
+            if high - low == 2 and len(items) >= _BATTERY and candidates[j].role == "code":
+                candidates[j] = replace(candidates[j], role=None)
+    return candidates
 
 
 def _measurements(candidates: Sequence[_Candidate]) -> list[_Candidate]:

@@ -11,9 +11,16 @@ from zentroid.model.values import is_textual
 _KEY_NAME = re.compile(
     r"\b(u?u?id|guid|no|key|code|index|idx|row|rowid|lfd|account|konto)\b|(nr|nummer|number|schlüssel)$"
 )
-_ADDRESS_NAME = re.compile(r"\b(plz|postleitzahl|zip|zipcode|postcode|postal|phone|telefon|tel|ags|ean|isbn)\b")
+_ADDRESS_NAME = re.compile(r"\b(plz|npa|postleitzahl|zip|zipcode|postcode|postal|phone|telefon|tel|ags|ean|isbn)\b")
+_CATEGORY_NAME = re.compile(
+    r"(\w+ )?\w*(kostenstelle|bundesland|kanton|filiale|abteilung|branche|gruppe|klasse|kategorie|kanal|region|typ"
+    r"|type|category|class|group|channel|department|branch|store|segment|status|country|cost cent(er|re))"
+    r"|.*(\bid|code|\bkey|nr|schlüssel)|monat|month|quartal|quarter|wochentag|weekday|kalenderwoche"
+)
+_AMOUNT_NAME = re.compile(r"\b(anzahl|anz|number|num|n|count|per|pro|je|im|in|at|by|of|mit|with)\b")
 _YEAR_NAME = re.compile(r"year|jahr|\byr\b")
 _TIME_NAME = re.compile(r"date|datum|time|zeit|epoch|\b(ts|at)\b")
+_MOST_CATEGORIES = 60
 _DATE = r"^\s*(\d{1,4}[./-]\d{1,2}[./-]\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d\s*$)"
 
 
@@ -39,7 +46,7 @@ def role_of_numbers(name: str, column: Distribution, rows: int) -> str | None:
     if column.total < rows / 2:
         return "mostly_empty"
     if not column.is_whole:
-        return None
+        return "date" if _is_month_and_year(column) else "code" if len(column) <= 3 and column.total >= 20 else None
     words = words_of(name)
     if _is_year(words, column):
         return "year"
@@ -51,7 +58,21 @@ def role_of_numbers(name: str, column: Distribution, rows: int) -> str | None:
         return "key"
     if np.array_equal(column.values, [0, 1]):
         return "flag"
-    return "code" if len(column) <= 3 else None
+    return "code" if len(column) <= 3 or _is_category(name, words, column) else None
+
+
+def _is_category(name: str, words: str, column: Distribution) -> bool:
+    """Its values look like ratings, so only the name can tell."""
+    named = name.strip() == "KW" or (_CATEGORY_NAME.fullmatch(words) and not _AMOUNT_NAME.search(words))
+    return bool(named and column.values[0] >= 0 and len(column) <= min(_MOST_CATEGORIES, column.total / 3))
+
+
+def _is_month_and_year(column: Distribution) -> bool:
+    """03.2026, read as a number."""
+    if column.values[0] < 1 or column.values[-1] >= 13:
+        return False
+    years = column.values % 1 * 10_000
+    return bool(np.all((np.abs(years - years.round()) < 1e-6) & (years > 1990) & (years < 2060)) and column.span > 1)
 
 
 def is_constant(column: Distribution) -> bool:

@@ -4,15 +4,26 @@ import numpy as np
 
 from zentroid.analysis.distribution import Distribution
 
+_CREDIT_NOTES = 0.02  # of the rows
 _LOPSIDED = 3  # the upper tail is this many times as long as the lower: an exponential has 3.6, a normal 1
 _STILL_GROWING = 0.25  # a tail goes on past its 95th percentile (an exponential by 0.7), while a second group ends
 _STILL_LOPSIDED = 4  # what remains after logs when the "tail" is really a distant group
 
 
+def is_loggable(column: Distribution) -> bool:
+    """Amounts, among which a few credit notes may be negative."""
+    negative = column[column.values < 0].total
+    return (
+        len(column) > 1
+        and column.values[-1] > 0
+        and negative <= max(_CREDIT_NOTES * column.total, min(column.total / 25, 2))
+    )
+
+
 def is_skewed(column: Distribution) -> bool:
-    """Non-negative with a long upper tail that logs mend. Quantiles decide, so that a few wild rows do not."""
+    """With a long upper tail that logs mend. Quantiles decide, so that a few wild rows do not."""
     positive = column[column.values > 0]
-    if column.values[0] < 0 or len(positive) < 15:
+    if len(positive) < 15:
         return False
     (low, high), median = positive.inner_range(0.05), positive.quantile(0.5)
     if not low < median < high:

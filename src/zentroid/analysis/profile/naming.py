@@ -15,6 +15,7 @@ _MIDDLING = 0.35  # standard deviations from the overall mean
 _VERY = 2.5
 _WIDE_APART = 0.75  # groups on one side that are this far apart are told apart by "very"
 _ALIKE = 0.8  # correlation from which a second column adds nothing to a name
+_SAME = 0.95
 _MOST_TRAITS = 4
 _COUNTED = re.compile(
     r"(visits|orders|purchases|items|calls|clicks|sessions|transactions|children|complaints|errors|failures|returns"
@@ -26,7 +27,7 @@ def name_groups(columns: Sequence[str], centers_sd: np.ndarray, unit_columns: np
     """A name per row of `centers_sd`. Groups that no columns tell apart still share one."""
     if len(centers_sd) == 1:
         return [Name()]
-    levels = np.column_stack([_levels(column) for column in centers_sd.T])
+    levels = np.column_stack([_levels(column, len(columns) == 1) for column in centers_sd.T])
     picks = [_telling_columns(centers_sd, label, unit_columns) for label in range(len(centers_sd))]
     for _ in range(_MOST_TRAITS):
         for twins in _twins([frozenset((j, levels[label, j]) for j in pick) for label, pick in enumerate(picks)]):
@@ -68,12 +69,13 @@ def numbered_apart(names: Sequence[Name]) -> list[Name]:
     return names
 
 
-def _levels(centers: np.ndarray) -> np.ndarray:
+def _levels(centers: np.ndarray, alone: bool) -> np.ndarray:
+    """A column that is clustered `alone` has to tell all groups apart."""
     levels = np.where(np.abs(centers) < _MIDDLING, 0, np.sign(centers)).astype(int)
     for side in (-1, 1):
         distances = np.abs(centers[levels == side])
-        wide = len(distances) and np.ptp(distances) >= _WIDE_APART
-        very = min(max((distances.min() + distances.max()) / 2, 1), _VERY) if wide else _VERY
+        wide = len(distances) > 1 and (alone or np.ptp(distances) >= _WIDE_APART)
+        very = min(max((distances.min() + distances.max()) / 2, 0 if alone else 1), _VERY) if wide else _VERY
         levels[side * centers >= very] = 2 * side
     return levels
 
@@ -82,7 +84,9 @@ def _telling_columns(centers: np.ndarray, label: int, unit_columns: np.ndarray) 
     """The two columns in which the group is farthest from the overall mean and from the other groups."""
     lead = np.abs(np.delete(centers, label, axis=0) - centers[label]).min(axis=0)
     telling = np.round(np.abs(centers[label]) + lead / 2, 9)
-    first = int(telling.argmax())
+    # Of columns that say the same, the table's first is usually the whole, and the others its parts.
+    first = int(np.argmax(np.abs(unit_columns[:, telling.argmax()] @ unit_columns) >= _SAME))
+    first = first if telling[first] >= 0.8 * telling.max() else int(telling.argmax())
     if len(telling) == 1:
         return [first]
     telling = telling * np.where(np.abs(unit_columns[:, first] @ unit_columns) >= _ALIKE, 0.5, 1)
