@@ -11,6 +11,11 @@ def spirals(rng):
     return joined(*(rng.normal(along[:, None] * arc(along + turn), 0.05) for turn in (0, np.pi)))
 
 
+def sparse_spirals(rng):
+    along = np.linspace(1.5, 9, 100)
+    return joined(*(rng.normal(along[:, None] * arc(along + turn * 2 * np.pi / 3), 0.03) for turn in range(3)))
+
+
 def moons(rng):
     upper, lower = (rng.normal(arc(rng.uniform(0, np.pi, 200)), 0.06) for _ in range(2))
     return joined(upper, [1, 0.5] - lower)
@@ -31,7 +36,16 @@ def among_irrelevant_columns(rng):
 
 
 @pytest.mark.parametrize(
-    "table", [lambda rng: rings(), spirals, moons, long_groups, bands_joined_by_a_thread, among_irrelevant_columns]
+    "table",
+    [
+        lambda rng: rings(),
+        spirals,
+        sparse_spirals,
+        moons,
+        long_groups,
+        bands_joined_by_a_thread,
+        among_irrelevant_columns,
+    ],
 )
 def test_shapes_are_found_unaided(table):
     X, truth = table(np.random.default_rng(0))

@@ -23,7 +23,7 @@ _ALIKE = 0.72  # adjusted Rand index
 _FOUND = 0.5  # Jaccard index
 _BULK = 0.6  # of the rows
 _PURE = 0.985
-_LEEWAY = 4  # rows that k-means may place otherwise, per row on a border
+_LEEWAY = 5  # rows that k-means may place otherwise, per row on a border
 
 
 def automatic(survey: Survey, natural: Natural, request: Request) -> Solution:
@@ -76,11 +76,12 @@ def _suits(labels: np.ndarray, natural: Natural) -> bool:
     """Where groups touch their borders are a matter of opinion; where they lie clear of each other they are not."""
     if natural.method == "kmeans":
         return True
+    if agreement(natural.labels, labels) < _ALIKE:
+        return False
     if natural.method == "density" and natural.crossing_of(labels) < natural.crossing:
         return True  # its borders part fewer neighbours
     table = cross_table(natural.labels, labels)
-    alike = agreement(natural.labels, labels) >= _ALIKE and overlaps(table).max(axis=1).min() >= _FOUND
-    return bool(alike and _purity(table) >= _PURE - _LEEWAY * natural.crossing)
+    return bool(overlaps(table).max(axis=1).min() >= _FOUND and _purity(table) >= _PURE - _LEEWAY * natural.crossing)
 
 
 def _nested(labels: np.ndarray, others: np.ndarray, crossing: float) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from zentroid.analysis.judgement.natural import Natural
 from zentroid.analysis.judgement.records import Choice, Request, SweepRow
+from zentroid.analysis.judgement.solution import Solution
 from zentroid.analysis.judgement.sweep import ALWAYS, Sweep
 from zentroid.metrics.agreement import cross_table
 
@@ -22,10 +23,10 @@ def segments(sweep: Sweep, request: Request, fewest: int = 2) -> int:
     return max(offered, key=lambda k: (smallest_share(sweep, k) >= _TINY, merits[k], -k), default=fewest)
 
 
-def explained(
-    k: int, reason: str, labels: np.ndarray, sweep: Sweep, natural: Natural, request: Request, **more: int
-) -> Choice:
-    """`labels` are those of the scored rows; `more` are criteria of the method's own."""
+def explained(solution: Solution, natural: Natural, request: Request) -> Choice:
+    """The sweep's runners-up are offered only where its fits resemble the reported groups in kind."""
+    k, sweep = solution.k, solution.sweep
+    labels = solution.labels[sweep.scored.rows]
     rows = [row for row in sweep.rows() if row.k <= max(ALWAYS, k + 2, natural.k + 2)]
     merits, elbows = _merits(rows), _elbows(rows)
     favourites = {
@@ -35,11 +36,12 @@ def explained(
         "elbow": max(elbows, key=lambda k: elbows[k], default=1),
         "starts": max((row.k for row in rows if 2 * (row.starts_at_best or 0) >= request.starts), default=1),
     }
-    criteria = {name: int(value) for name, value in (favourites | more).items() if value > 1}
+    criteria = {name: int(value) for name, value in (favourites | solution.criteria).items() if value > 1}
     bells = natural.bell_counts[:2] if natural.bell_counts[0] <= natural.k + 1 and natural.k > 1 else ()
-    ranked = [natural.k, natural.blocs.max() + 1, *bells, *sorted(merits, key=lambda k: -merits[k])]
+    swept = sorted(merits, key=lambda k: -merits[k]) if solution.method in (sweep.method, "mixture") else []
+    ranked = [natural.k, natural.blocs.max() + 1, *bells, *swept]
     allowed = [int(other) for other in dict.fromkeys(ranked) if other != k and 1 < other <= (request.k_max or other)]
-    return Choice(reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
+    return Choice(solution.reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
 
 
 def smallest_share(sweep: Sweep, k: int) -> float:

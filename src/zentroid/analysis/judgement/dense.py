@@ -31,7 +31,7 @@ _UNEQUAL = 2.5  # the sparsest natural group's typical k-distance over the dense
 def by_dbscan(survey: Survey, natural: Natural, request: Request) -> Solution:
     fitted = Affordable(survey, request)
     X, metric = fitted.sample.values, request.metric
-    min_samples = request.min_samples or min(max(5, 2 * X.shape[1]), 20, max(2, len(X) // 6))
+    min_samples = request.min_samples or _min_samples(*X.shape)
     if request.eps is None:
         radius = choose_eps(X, min_samples, metric)
         if radius.knee == 0:  # most rows have many copies
@@ -84,6 +84,11 @@ def by_hdbscan(survey: Survey, natural: Natural, request: Request) -> Solution:
         refit=lambda X, weights, labels, seed: _hdbscan(request, smallest / len(found), X),
         findings=fitted.findings,
     )
+
+
+def _min_samples(rows: int, columns: int) -> int:
+    """Twice the columns (Sander et al. 1998); more in a large table, whose fringes hold many chance clumps."""
+    return min(max(5, min(2 * columns, 20), min(rows // 1000, 50)), max(2, rows // 6))
 
 
 def _between_groups(

@@ -29,9 +29,9 @@ from zentroid.metrics.agreement import cross_table
 _FEWEST_ROWS = 8
 _SMALLEST_BELL = 5
 _NEARLY_AS_PROBABLE = 0.1  # log probability per row
-_FAR_FROM_ONE = 0.35  # likewise
+_FAR_FROM_ONE = 0.25  # likewise
 _NESTED = 0.9  # of the rows
-_CONFIRMED, _PER_DOUBLING = 1.5, 0.6  # the score asked of groups of three tiles in all, and for twice the tiles
+_CONFIRMED, _PER_DOUBLING = 1.5, 0.4  # the score asked of three tiles in all, and what twice the tiles add
 _NECK_BONUS = 0.5  # a neck is scored against a stricter depth than a valley
 _COARSER, _FEW_COLUMNS = 1.3, 2.2  # times the threshold: what is found only on a further try has to be clearer
 
@@ -147,7 +147,7 @@ class _Search:
             tiles = np.bincount(groups)[groups[borders.ends]].sum(axis=1)
             doubted = np.flatnonzero(borders.cut & (tiles > 2))
             scores = np.array([self._gap(*(groups[pieces] == groups[end] for end in borders.ends[i])) for i in doubted])
-            spare = scores - _CONFIRMED - _PER_DOUBLING * np.log2(tiles[doubted] / 3)
+            spare = scores - _CONFIRMED - _PER_DOUBLING * np.sqrt(self.Z.shape[1]) * np.log2(tiles[doubted] / 3)
             if np.all(spare > 0):
                 return borders.capped(doubted, scores)
             borders = borders.without(doubted[spare.argmin()])

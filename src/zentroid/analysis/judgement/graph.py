@@ -6,6 +6,7 @@ from zentroid.algorithms.kmeans import nearest
 from zentroid.algorithms.neighbours import Neighbours
 
 LINKS = 8
+_SHORT_LINKS = 3  # further ones leap from one arm of a sparse spiral to the next
 
 
 def flooded(Z: np.ndarray, near: Neighbours, labels: np.ndarray) -> np.ndarray:
@@ -25,6 +26,6 @@ def flooded(Z: np.ndarray, near: Neighbours, labels: np.ndarray) -> np.ndarray:
     return labels
 
 
-def crossing_share(near: Neighbours, labels: np.ndarray) -> float:
+def crossing_share(near: Neighbours, labels: np.ndarray, links: int = _SHORT_LINKS) -> float:
     """The share of links that lead into another group."""
-    return float((labels[near.indices[:, :LINKS]] != labels[:, None]).mean())
+    return float((labels[near.indices[:, :links]] != labels[:, None]).mean())

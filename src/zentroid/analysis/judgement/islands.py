@@ -15,7 +15,8 @@ from zentroid.algorithms.spanning_tree import spanning_tree
 from zentroid.analysis.judgement.graph import flooded
 from zentroid.analysis.judgement.partition import closed_up
 
-_SCALES = (3, 10, 30)  # rows in the ball: many see through noise, few see thin gaps
+_SCALES = (2, 9, 30)  # rows in the ball: many see through noise, few see thin gaps
+_ENDS = 2  # balls' worth of border that the two ends of a cut ring give by themselves
 _PROBES = 24
 NEIGHBOURS = 40  # enough for the widest scale
 
@@ -61,7 +62,7 @@ def _missing_rows(side: np.ndarray, other: np.ndarray, radius: float, scale: int
     squares = (probes**2).sum(axis=1)[:, None] + (side**2).sum(axis=1) - 2 * probes @ side.T
     inside = np.median((squares < radius**2).sum(axis=1))
     alongside = (nearest(side, other)[1] < (2 * radius) ** 2).sum()
-    return float((inside - _by_chance(scale)) * max(1, 2 * alongside / inside))
+    return float((inside - _by_chance(scale)) * max(1, 2 * alongside / inside - _ENDS))
 
 
 def _by_chance(scale: int) -> int:

@@ -77,7 +77,7 @@ def judge(
         iterations=solution.iterations,
         silhouette=scores.mean,
         silhouettes=scores.by_group,
-        choice=explained(k, solution.reason, labels[survey.scored.rows], sweep, natural, request, **solution.criteria),
+        choice=explained(solution, natural, request),
         evidence=found,
         sweep=sweep.rows(),
         sweep_method=sweep.method,

@@ -24,7 +24,7 @@ def mimics(Z: np.ndarray, bells: Bells, rng: np.random.Generator) -> bool:
     labels = shares.argmax(axis=1)
     offsets = np.linalg.cholesky(bells.covariances)[labels] @ rng.normal(size=(*Z.shape, 1))
     both = np.concatenate([Z, bells.means[labels] + offsets[:, :, 0]])
-    mingled = crossing_share(neighbours(both, LINKS), np.arange(len(both)) < len(Z))
+    mingled = crossing_share(neighbours(both, LINKS), np.arange(len(both)) < len(Z), LINKS)
     return bool(0.5 - mingled < _MISFIT + 0.3 / np.sqrt(len(Z)))
 
 
