@@ -9,13 +9,13 @@ import numpy as np
 from zentroid.algorithms.kmeans import search
 from zentroid.analysis.judgement.choice import segments
 from zentroid.analysis.judgement.natural import Natural
-from zentroid.analysis.judgement.necks import FEW_DIRECTIONS
 from zentroid.analysis.judgement.partition import agreement, by_size, group_means, overlaps
 from zentroid.analysis.judgement.records import Request
 from zentroid.analysis.judgement.shaped import REFITS, shaped_labels
 from zentroid.analysis.judgement.solution import Solution
 from zentroid.analysis.judgement.survey import Survey
 from zentroid.analysis.judgement.sweep import Sweep, kmeans_steps, on_all_rows, span
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import cross_table
 

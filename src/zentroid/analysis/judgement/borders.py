@@ -6,7 +6,8 @@ import numpy as np
 
 from zentroid.analysis.judgement.bells import Bells
 from zentroid.analysis.judgement.partition import linked_sets
-from zentroid.analysis.judgement.valley import SHALLOW, valley
+from zentroid.analysis.judgement.valley import MARKED, SHALLOW, valley
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS
 
 CLEAR = 1.9  # the score that a valley needs if no other border was tried in vain
 _CLEAR_IF_ALIKE = 1.0  # the same between bells of one shape, which are seldom mere tiles of something larger
@@ -40,11 +41,8 @@ class Borders:
         return cls(len(islands), ends, scores, np.maximum.accumulate(scores > hurdles))
 
     @property
-    def evidence(self) -> float:
-        """The deepest valley's score. Where every border is a valley, the others add what they have to spare."""
-        scores = np.sort(self.scores[self.cut])
-        spare = (scores[:-1] - CLEAR).clip(0, 1).sum() if self.cut.all() else 0
-        return float(scores.max(initial=0) + spare)
+    def deepest(self) -> float:
+        return float(self.scores[self.cut].max(initial=0))
 
     def without(self, border: int) -> "Borders":
         return replace(self, cut=self.cut & (np.arange(len(self.cut)) != border))
@@ -62,6 +60,7 @@ class Borders:
 def _scored(Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray) -> list[tuple[float, int, int]]:
     """Kruskal's tree over the highest passes."""
     pairs = np.argwhere(np.triu(islands[:, None] == islands, 1))
+    depth = SHALLOW if Z.shape[1] <= FEW_DIRECTIONS else MARKED
     summits, heights, found = np.arange(len(islands)), bells.heights, []
     for ends in pairs[np.argsort(-_passes(bells, *pairs.T), kind="stable")]:
         tops = summits[ends]
@@ -69,7 +68,7 @@ def _scored(Z: np.ndarray, labels: np.ndarray, bells: Bells, islands: np.ndarray
             # A thin bell, such as background noise, touches everything and must not join two dense ones.
             a, b = tops if heights[tops].min() - heights[ends].min() > _THIN + Z.shape[1] / 4 else ends
             freedom = min(bells.counts[a] + bells.counts[b] + 2 * bells.likeness, len(Z))
-            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, SHALLOW)
+            score = valley(Z[labels == a], Z[labels == b], bells.covariances[[a, b]].mean(axis=0), freedom, depth)
             found.append((score, int(ends[0]), int(ends[1])))
             summits[np.isin(summits, tops)] = tops[heights[tops].argmax()]
     return found

@@ -18,11 +18,11 @@ from zentroid.analysis.judgement.graph import crossing_share
 from zentroid.analysis.judgement.islands import NEIGHBOURS, islands
 from zentroid.analysis.judgement.mixture import Mixture, mixtures
 from zentroid.analysis.judgement.natural import Natural
-from zentroid.analysis.judgement.necks import FEW_DIRECTIONS, cut_at_necks, neck
+from zentroid.analysis.judgement.necks import cut_at_necks, neck
 from zentroid.analysis.judgement.partition import closed_up
 from zentroid.analysis.judgement.tiling import mimics, taper_off
 from zentroid.analysis.judgement.valley import DEEP, SHALLOW, valley
-from zentroid.analysis.judgement.views import View, flattest_columns, principal_view
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS, View, flattest_columns, principal_view
 from zentroid.blocks.chunks import map_chunks
 from zentroid.metrics.agreement import cross_table
 
@@ -86,7 +86,7 @@ class _Search:
         borders = self._confirmed(Borders.between(Z, pieces, of_pieces, homes), pieces)
 
         threshold = _threshold(*Z.shape)
-        score = max(borders.evidence, threshold * self.islands.score**0.5)
+        score = max(borders.deepest, threshold * self.islands.score**0.5)
         separated = shape_is_known = score > threshold
         groups, parted = borders.sets(borders.cut), borders.sets(borders.cut & (borders.scores > CLEAR))
         if not (separated and borders.cut.all()):

@@ -12,6 +12,7 @@ import numpy as np
 from zentroid.algorithms.kmeans import search
 from zentroid.analysis.judgement.bells import Bells, Moments, quadratic
 from zentroid.analysis.judgement.partition import closed_up
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS
 
 _LIKENESS = np.array([1, 4, 16, 64, 256, 4096])  # prior rows that say "all share one covariance"; the best is taken
 _CELLS = (24, 64, 160)
@@ -42,7 +43,7 @@ def mixtures(Z: np.ndarray, rng: np.random.Generator, hint: np.ndarray | None = 
                 found[mixture.k] = mixture
         return count
 
-    for wanted in _CELLS[Z.shape[1] <= 3 :]:
+    for wanted in _CELLS[Z.shape[1] <= FEW_DIRECTIONS :]:
         count = descend(Z, wanted)
         best = max(found.values(), key=lambda mixture: mixture.score)
         if best.k < 0.65 * count or count < wanted or best.bells.likeness == 1:

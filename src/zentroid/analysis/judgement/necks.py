@@ -13,8 +13,8 @@ from zentroid.analysis.judgement.graph import LINKS, flooded
 from zentroid.analysis.judgement.islands import Islands
 from zentroid.analysis.judgement.partition import closed_up
 from zentroid.analysis.judgement.valley import shortfall
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS
 
-FEW_DIRECTIONS = 3  # in more, two hops cross a whole group
 _FEWEST_ROWS = 20
 _NARROW = 0.4  # a neck has to fall below this share of the narrower side, however many rows there are
 _WIDTHS = np.array([1, 1.5, 2.2, 3.3, 5])[:, None]  # of the strips, in lengths of a long link

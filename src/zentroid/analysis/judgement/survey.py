@@ -10,6 +10,7 @@ from zentroid.analysis.distribution import as_frequencies
 from zentroid.analysis.judgement.partition import thinned
 from zentroid.analysis.judgement.pockets import pockets
 from zentroid.analysis.judgement.ties import fills_a_grid, spread
+from zentroid.analysis.judgement.views import FEW_DIRECTIONS
 
 MOST_SCORED = 12_000  # up to here the sweep and the silhouettes use every row
 _POCKET_ROWS = 30
@@ -33,7 +34,7 @@ class Survey:
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
         self.is_whole = len(self.X) <= MOST_SCORED
         # Thin shapes need many rows to show, and only few columns can hold such shapes.
-        self.cloud = self.draw(self._observations(), 10_000 if X.shape[1] <= 3 else 4000)
+        self.cloud = self.draw(self._observations(), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
         self.scored = Sample(np.arange(len(self.X)), self.X, self.weights) if self.is_whole else self.cloud
         self.origin = np.average(self.cloud.values, axis=0)
         self.unit = float((self.cloud.values - self.origin).std(axis=0).max()) or 1.0

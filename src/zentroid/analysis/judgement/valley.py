@@ -4,7 +4,7 @@ import numpy as np
 
 _WIDTHS = np.array([0.2, 0.3, 0.45, 0.65])[:, None]  # of the windows, with the two means 1 apart
 _PLACES = np.linspace(-0.25, 1.25, 31)
-SHALLOW, DEEP = 0.85, 0.55
+SHALLOW, MARKED, DEEP = 0.85, 0.72, 0.55
 
 _BREADTH = 5  # of a group, in standard deviations
 
