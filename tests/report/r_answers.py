@@ -39,6 +39,9 @@ WIDE = customers().select(
     ),
     member=pl.col("gruppe_wahr").replace_strict({"A": "ja"}, default="nein"),
 )
+CREDITS = customers().select(
+    "besuche", np.exp(pl.col("umsatz") / 250).round(2) * pl.when(pl.row_index() % 90 == 5).then(-0.01).otherwise(1)
+)
 # A table, how it is saved, and the options.
 CASES = {
     "customers": (customers(), {}, {}),
@@ -50,6 +53,7 @@ CASES = {
     "formatted cells": (FORMATTED, {"separator": ";"}, {}),
     "many columns": (WIDE, {}, {}),
     "yes and no": (WIDE, {"separator": ";"}, {"columns": ["member", "umsatz 1"]}),
+    "logs of credit notes": (CREDITS, {}, {}),
     "logs, a gap, decimal commas": (AWKWARD, {"separator": ";", "decimal_comma": True}, {"transform": "log"}),
 }
 

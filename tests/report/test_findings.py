@@ -28,6 +28,8 @@ EXAMPLES = [
     (Finding("streamed", rows=10**7, sample=10**5), "--memory"),
     (Finding("redundant_columns", columns=["a", "b c"], correlation=0.97), "--exclude 'b c'"),
     (Finding("one_column_decides", column="a", share=0.999), "--scale z"),
+    (Finding("durations", columns=["a"]), ""),
+    (Finding("inherited", options=["--scale robust"]), "--scale robust"),
     (Finding("groups_new", groups=[4]), ""),
     (Finding("groups_gone", numbers=[2, 3], names=["x", "y"]), ""),
     (Finding("prototype_agreement", share=0.97), ""),

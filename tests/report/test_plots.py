@@ -79,3 +79,9 @@ def test_the_k_distance_curve_shows_eps():
 def test_ticks_are_few_and_distinct(values):
     ticks = Ruler.around(values).ticks(6, ENGLISH)
     assert 2 <= len(set(ticks.values())) == len(ticks) <= 6
+
+
+def test_a_log_axis_holds_zero_and_negative_values():
+    ruler = Ruler.around([-300, 0, 50_000], log_offset=5)
+    assert np.all(np.diff(ruler.share([ruler.low, -300, -1, 0, 1, 50_000, ruler.high])) > 0)
+    assert min(ruler.ticks(6, ENGLISH)) <= 0

@@ -66,6 +66,8 @@ class _Recipe:
         self.formatted = bool(self._found.keys() & {"dialect", "thousands", "number_units"} or spellings - {"NA", ""})
         self.reading = [f"{name}={value!r}" for name in ("decimal", "na") if (value := getattr(result.options, name))]
         self.fills = "gaps_filled" in self._found
+        self.logs = any(column.logged for column in result.columns)
+        self.durations = self._found.get("durations", {}).get("columns", ())
         self.codes = [feature for feature in self.features if feature.missing_codes and self.fills]
         self.components = len(result.preparation.projection.axes) if result.preparation.projection else 0
         self.weights = None if result.options.weights is None else self.column(result.options.weights)
@@ -92,7 +94,7 @@ class _Recipe:
 
 def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
     result, weighted = recipe.result, recipe.weights is not None
-    if recipe.codes or (weighted and recipe.components) or any(column.logged for column in result.columns):
+    if recipe.codes or (weighted and recipe.components) or recipe.logs:
         yield "import numpy as np"
     yield from ("import pandas as pd", "from sklearn.cluster import KMeans")
     if recipe.components and not weighted:
@@ -102,14 +104,18 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
         yield _call('X = rows.loc[:, :"group"].drop(columns=[', recipe.others, "])")
     else:
         yield _call("X = rows[[", recipe.columns, "]]")
+    if recipe.logs:
+        yield "logged = lambda x, c: np.sign(x) * np.log1p(abs(x) / c)"
     for feature in recipe.features:
         column = recipe.column(feature.name)
+        if feature.name in recipe.durations:
+            yield f"X[{column}] = X[{column}] / pd.Timedelta(hours=1)"
         if feature.yes_no:
             yield f'X[{column}] = X[{column}].map(lambda x: str(x).strip()[0].lower() in "yjtw", na_action="ignore")'
         if feature in recipe.codes:
             yield f"X[{column}] = X[{column}].replace({list(feature.missing_codes)}, np.nan)"
         if feature.log_offset is not None:
-            yield f"X[{column}] = np.log(X[{column}] + {feature.log_offset:.12g})"
+            yield f"X[{column}] = logged(X[{column}], {feature.log_offset:.12g})"
     if scales_by_formula(result):
         yield f"X = (X - X.mean()) / X.std(ddof={int(result.options.scale == 'z-sample')})"
     elif result.options.scale != "none":
@@ -155,13 +161,17 @@ def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
     for feature, column in columns:
         if feature.yes_no:
             yield f'{column} <- ifelse({column} == "", NA, 1 * grepl("^ *[yjtw]", tolower({column})))'
+        if feature.name in recipe.durations:
+            yield f'{column} <- as.numeric({column}, units = "hours")'
     if as_text:
         yield "X[] <- lapply(X, number)"
+    if recipe.logs:
+        yield "logged <- function(x, c) sign(x) * log1p(abs(x) / c)"
     for feature, column in columns:
         if feature in recipe.codes:
             yield f"{column}[{column} %in% c({', '.join(map(str, feature.missing_codes))})] <- NA"
         if feature.log_offset is not None:
-            yield f"{column} <- log({column} + {feature.log_offset:.12g})"
+            yield f"{column} <- logged({column}, {feature.log_offset:.12g})"
     if scales_by_formula(result):
         factor = 1 - 1 / result.rows_used if result.options.scale == "z" else 1
         yield "X <- scale(X)"

@@ -17,7 +17,7 @@ _REASONS = {
     "running_number": later("running number"),
     "key": later("identifier"),
     "flag": later("yes/no flag"),
-    "code": later("code with few values"),
+    "code": later("category code"),
     "excluded": later("excluded on request"),
     "compare": later("known labels"),
     "weights": later("row weights"),
@@ -55,8 +55,8 @@ def missing_codes(f: Case) -> Note:
             codes=[f.language.exact(code) for code in f["codes"]],
             cells=f.ngettext("one cell", "{count} cells", f["count"]),
         ),
-        f.gettext("To say what means missing"),
-        "--na",
+        f.gettext("To keep such values, or to name the codes yourself"),
+        '--na ""',
     )
 
 
@@ -73,6 +73,11 @@ def logged(f: Case) -> Note:
         f.gettext("To do without logs"),
         "--transform none",
     )
+
+
+@step
+def durations(f: Case) -> Note:
+    return Note(f.gettext("The time spans in {columns:q} were counted in hours."))
 
 
 @step

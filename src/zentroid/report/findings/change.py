@@ -1,9 +1,16 @@
 """What has changed since a model was saved."""
 
-from zentroid.report.findings.wording import Case, Note, alert, caution
+from zentroid.report.findings.wording import Case, Note, alert, caution, step
+from zentroid.report.labels import clipped
 from zentroid.report.language import decimals_for
 
 _REFIT = "zentroid analyse --previous"
+
+
+@step
+def inherited(f: Case) -> Note:
+    options = [clipped(option, 100) for option in f["options"]]
+    return Note(f.gettext("Taken over from the previous model, unless you give them anew: {options}.", options=options))
 
 
 @alert

@@ -42,8 +42,6 @@ def portraits(subject: Subject) -> Iterator[Block]:
         ),
         "aside",
     )
-    if any(column.logged for column in result.columns):
-        yield Words(_("For columns clustered on a log scale, differences in SDs are on that scale too."), "aside")
     if result.profiled:
         yield Words(_("Spreads, rules and comparisons are estimates from {rows} rows.", rows=result.profiled), "aside")
 
@@ -117,12 +115,14 @@ def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
             subject.value(column, spread.sd),
             _("{low} to {high}", low=low, high=high),
             subject.value(column, column.mean),
-            Cell(subject.language.signed(lean), lean=max(-1, min(1, lean / 2.5)), tint=group.number),
+            Cell(
+                subject.language.signed(lean) + "*" * column.logged, lean=max(-1, min(1, lean / 2.5)), tint=group.number
+            ),
         ]
         rows.append(Row(cells))
-    return Table(
-        ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")], rows, style="trimmed"
-    )
+    head = ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")]
+    note = _("* On the log scale that was clustered, where a few large values count less than in the mean.")
+    return Table(head, rows, note if any(column.logged for column in columns) else "", "trimmed")
 
 
 def _rule(subject: Subject, rule: Rule) -> str:

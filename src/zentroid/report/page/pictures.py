@@ -20,6 +20,8 @@ def gallery(subject: Subject) -> Iterator[Block]:
     if result.picture.components is not None:
         yield loadings(subject, result.picture.components)
     profile = _("How far each group’s mean lies above or below that of all rows.")
+    if any(column.logged for column in result.columns):
+        profile += " " + _("Columns marked (log) are compared on the log scale that was clustered.")
     spread = _(
         "Boxes hold the middle half of a group and whiskers the middle 90%; "
         "the white line is the median and the dot the mean."

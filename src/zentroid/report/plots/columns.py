@@ -28,7 +28,8 @@ def most_distributed(result: Result) -> int:
 def profile(canvas: Canvas) -> None:
     subject, language, groups = canvas.subject, canvas.language, canvas.subject.leading_groups(MOST_GROUPS)
     columns = subject.leading_columns(most_profiled(canvas.result))
-    side = _Side([subject.labels[column.name].short for column in columns], canvas, 24 if len(columns) <= 8 else 15)
+    labels = [subject.labels[column.name].short + " (log)" * column.logged for column in columns]
+    side = _Side(labels, canvas, 24 if len(columns) <= 8 else 15)
     width = min((canvas.width - side.width) / len(groups), 190)
     names = [wrapped(subject.names[group.number], width - 6, 4, SMALL) if width > 75 else [] for group in groups]
     top = 20 + LEADING * max(map(len, names))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zentroid.model.preparation import Feature
 from zentroid.report.language import Language, decimals_for
 
 
@@ -13,7 +14,7 @@ from zentroid.report.language import Language, decimals_for
 class Ruler:
     low: float
     high: float
-    log_offset: float | None = None  # the axis runs evenly in log(x + log_offset)
+    log_offset: float | None = None  # the axis runs evenly in the logs that were clustered
 
     @classmethod
     def around(cls, values: ArrayLike, log_offset: float | None = None, margin: float = 0.05) -> "Ruler":
@@ -26,10 +27,11 @@ class Ruler:
 
     def even(self, values: ArrayLike) -> np.ndarray:
         values = np.asarray(values, dtype=float)
-        return values if self.log_offset is None else np.log(np.maximum(values + self.log_offset, 1e-300))
+        return Feature("", log_offset=self.log_offset).transformed(values)
 
     def uneven(self, values: ArrayLike) -> np.ndarray:
-        return np.asarray(values) if self.log_offset is None else np.exp(values) - self.log_offset
+        values = np.asarray(values, dtype=float)
+        return values if self.log_offset is None else np.copysign(self.log_offset * np.expm1(np.abs(values)), values)
 
     def share(self, values: ArrayLike) -> np.ndarray:
         """0 at the low end and 1 at the high one."""
@@ -38,7 +40,7 @@ class Ruler:
 
     def ticks(self, most: int, language: Language) -> dict[float, str]:
         if self.log_offset is not None and len(values := self._log_ticks(most)) > 1:
-            return {value: _written(value, value, value, language) for value in values}
+            return {value: _written(value, abs(value), abs(value), language) for value in values}
         span = self.high - self.low
         power = 10.0 ** math.floor(math.log10(span / most))
         for step in (power, 2 * power, 5 * power, 10 * power):
@@ -49,11 +51,14 @@ class Ruler:
         return {i * step: _written(i * step, step, largest, language) for i in range(first, last + 1)}
 
     def _log_ticks(self, most: int) -> list[float]:
-        top = math.ceil(math.log10(max(self.high, 1e-300)))
+        top = math.ceil(math.log10(max(self.high, -self.low, 1e-300)))
         near_zero = 2 * (self.log_offset or 0) if self.low <= 0 else 0  # a tick there would take the place of 0
         for digits in ((1, 2, 5), (1, 3), (1,)):
-            round_values = [0.0] + [digit * 10.0**power for power in range(top - 15, top + 1) for digit in digits]
-            inside = [value for value in round_values if self.low <= value <= self.high and not 0 < value < near_zero]
+            sizes = [digit * 10.0**power for power in range(top - 15, top + 1) for digit in digits]
+            round_values = [*(-size for size in sizes[::-1]), 0.0, *sizes]
+            inside = [
+                value for value in round_values if self.low <= value <= self.high and not 0 < abs(value) < near_zero
+            ]
             kept: list[float] = []
             for value, share in zip(inside[::-1], self.share(inside)[::-1], strict=True):
                 if not kept or self.share(kept[-1]) - share > 0.9 / most:

@@ -19,7 +19,10 @@ def elbow(canvas: Canvas) -> None:
     if (
         0 < curve.get(canvas.result.k, 0) < y.high / 25 and min(curve.values()) > 0
     ):  # the bend would be lost on the floor
-        y, title = Ruler.around(list(curve.values()), 0), canvas.language.gettext("{title}, log scale", title=title)
+        y, title = (
+            Ruler.around(list(curve.values()), min(curve.values()) / 1000),
+            canvas.language.gettext("{title}, log scale", title=title),
+        )
     _curve(canvas, curve, y, title)
 
 
