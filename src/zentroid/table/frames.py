@@ -30,7 +30,7 @@ def read_frame(source: Any, options: ReadOptions, budget: Budget) -> Table:
     names = {str(j): column.name for j, column in enumerate(frame) if _may_spell_numbers(column)}
     if not names:
         return table_of_frame(frame, budget)
-    cells = pl.DataFrame({key: frame[name] for key, name in names.items()})
+    cells = pl.DataFrame({key: frame.get_column(name) for key, name in names.items()})
     census = take_census(cells.with_row_index(LINE, 1), missing_pattern(options.na), Parsed())
     typing = type_columns(census, names, options.decimal, None, None)
     strays = {names[key]: Stray(error, typing.formats[key]) for key, error in typing.errors.items()}
@@ -57,6 +57,7 @@ class _SpeltPart(FramePart):
 
 def _may_spell_numbers(column: pl.Series) -> bool:
     """A column of nothing but digits was made text on purpose."""
+    column = column.alias("cells")  # Polars takes some names for patterns
     if column.dtype != pl.String or not column.drop_nulls().head(200).str.contains(NUMBER).any():
         return False
     return not column.str.contains("^[0-9]+$").all()

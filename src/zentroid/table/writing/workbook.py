@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from zentroid.errors import InputError
+from zentroid.table.text.dialect import Dialect
 from zentroid.table.writing.csv import CsvWriter
 
 _MOST_COLUMNS = 16_384
@@ -59,7 +60,7 @@ class WorkbookWriter:
         piece.unlink()
 
     def write_small(self, frame: pl.DataFrame, target: Path) -> None:
-        CsvWriter().write_small(frame, target)
+        CsvWriter(Dialect(bom=True)).write_small(frame, target)
 
 
 def _cells(frame: pl.DataFrame) -> list[list[Any]]:
