@@ -122,3 +122,12 @@ def test_a_frames_numbers_that_became_text_are_read_as_in_a_file():
     frame.loc[4, "age"] = "unsure, ask"
     with pytest.raises(zentroid.InputError, match="unsure, ask"):
         zentroid.analyse(frame)
+
+
+def test_column_names_are_never_patterns():
+    table = TABLE.rename({"visits": "*"})
+    analysis = zentroid.analyse(table, k=3)
+    assert analysis.to_dict()["columns"] == table.columns and analysis.groups.columns[8] == "*"
+    assert analysis.model.assign(table)["group"].equals(analysis.rows["group"])
+    with pytest.raises(zentroid.InputError, match="Rename it"):
+        zentroid.analyse(table.with_columns(pl.Series("^x$", ["a", "b"] * 150)))

@@ -114,3 +114,11 @@ def test_shapes_are_found_in_a_streamed_table():
 )
 def test_memory_sizes(size, budget):
     assert memory_budget(size) == budget
+
+
+def test_a_streamed_file_that_changes_is_not_labelled_anew(table, tmp_path):
+    table.write_parquet(tmp_path / "table.parquet")
+    analysis = zentroid.analyse(tmp_path / "table.parquet", memory=TIGHT, k=3)
+    table.head(10).write_parquet(tmp_path / "table.parquet")
+    with pytest.raises(zentroid.InputError, match="has changed"):
+        analysis.save(tmp_path / "out")

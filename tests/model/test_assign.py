@@ -84,3 +84,27 @@ def test_any_dialect_and_any_number_of_rows_is_assigned(tmp_path):
     ]
     again = analysis.model.assign(analysis.rows)
     assert again["group_input"].to_list() == again["group"].to_list()
+
+
+def test_no_row_follows_from_the_difference_of_two_means():
+    table = three_groups()[0].vstack(
+        pl.DataFrame([[20.0, 183_427.15, 50.0], [21.2345, 1400, None]], ["visits", "revenue", "age"], orient="row")
+    )
+    saved = zentroid.analyse(table).model.saved
+    visits, revenue = (
+        301 * h.mean - 300 * f.center
+        for h, f in zip(saved.baseline.histograms[:2], saved.preparation.features[:2], strict=True)
+    )
+    assert abs(visits - 21.2345) > 0.01 and revenue < 10_000 and saved.baseline.histograms[1].sd < 1000
+
+
+def test_one_row_whose_cell_says_missing_is_assigned(tmp_path):
+    (tmp_path / "one.csv").write_text("visits,revenue,age\n20.5,1400,NA\n")
+    assigned = zentroid.analyse(three_groups()[0]).model.assign(tmp_path / "one.csv")
+    assert assigned["group", "incomplete"].rows() == [(1, True)]
+
+
+def test_assigning_into_a_file_warns_of_drift_too(tmp_path):
+    table = three_groups()[0]
+    with pytest.warns(zentroid.DriftWarning):
+        zentroid.analyse(table).model.assign_to(tmp_path / "new.csv", table.with_columns(pl.col("revenue") * 100))

@@ -72,3 +72,15 @@ def test_a_chosen_number_of_groups_grows_by_a_new_one():
     first = zentroid.analyse(table, k=4)
     again = zentroid.analyse(pl.concat([table, pl.DataFrame(newcomers, table.columns)]), previous=first.model)
     assert again.result.k == 5 and set(again.rows["group"][900:]) == {5}
+
+
+def test_an_option_given_with_its_default_value_is_not_inherited():
+    first = zentroid.analyse(three_groups()[0], scale="none", method="ward")
+    again = zentroid.analyse(three_groups()[0], previous=first, scale="z", method="auto").result
+    assert (again.method, again.totss) == ("kmeans", pytest.approx(900))
+
+
+def test_the_previous_model_is_not_overwritten(january, tmp_path):
+    folder = january.save(tmp_path)
+    with pytest.raises(zentroid.InputError, match="is an input"):
+        zentroid.analyse(three_groups()[0], previous=folder).save(folder)

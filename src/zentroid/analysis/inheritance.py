@@ -1,5 +1,6 @@
 """What a refit takes over from the previous model, so that only the data makes a difference."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -17,20 +18,20 @@ def with_heritage(model: Model, options: Options, judgement: Judgement) -> Model
         model,
         na=None if options.na is None else tuple(options.na),
         settings={
-            name: _plain(getattr(options, name)) for name in (*_PREPARATION, *_METHOD) if _is_given(options, name)
+            name: _plain(getattr(options, name)) for name in (*_PREPARATION, *_METHOD) if _is_changed(options, name)
         },
         k_found=judgement.choice.reason not in _CHOSEN,
         separated=judgement.choice.criteria.get("gaps", 1),
     )
 
 
-def inherited_options(options: Options, previous: Model) -> dict[str, Any]:
-    """The previous model's, where these leave an option at its default."""
-    names = ["na", *_PREPARATION, *(() if _is_given(options, "method") else _METHOD)]
+def inherited_options(given: Collection[str], previous: Model) -> dict[str, Any]:
+    """The previous model's, for options that are not given now."""
+    names = ["na", *_PREPARATION, *(() if "method" in given else _METHOD)]
     before = {**previous.settings, "na": None if previous.na is None else list(previous.na)}
-    if options.k is not None:
+    if "k" in given:
         before.pop("height", None)
-    return {name: before[name] for name in names if before.get(name) is not None and not _is_given(options, name)}
+    return {name: before[name] for name in names if before.get(name) is not None and name not in given}
 
 
 def inherited_k(judgement: Judgement, options: Options, previous: Model) -> int:
@@ -41,7 +42,7 @@ def inherited_k(judgement: Judgement, options: Options, previous: Model) -> int:
     return len(previous.groups) + max(judgement.choice.criteria.get("gaps", 1) - previous.separated, 0)
 
 
-def _is_given(options: Options, name: str) -> bool:
+def _is_changed(options: Options, name: str) -> bool:
     return bool(getattr(options, name) != getattr(Options, name))
 
 

@@ -118,6 +118,8 @@ class Options(Reading):
                     least=least,
                     value=str(value),
                 )
+        if not isinstance(self.column_weights, dict | None):
+            raise InputError("--column-weights takes pairs of column and weight, such as revenue=2.")
         positive = [(name, getattr(self, name)) for name in ("height", "eps", "pca")]
         for name, value in positive + [("column_weights", weight) for weight in (self.column_weights or {}).values()]:
             if value is not None and not (hasattr(value, "__float__") and 0 < value < math.inf):
@@ -132,6 +134,8 @@ class Options(Reading):
                 )
         if self.k is not None and self.height is not None:
             raise InputError("-k and --height both say where to cut the tree. Give one of them.")
+        if self.k is not None and self.k_max is not None and self.k > self.k_max:
+            raise InputError("-k is above --k-max. Give one of them.")
         if self.names is not None and len({name.strip() for name in self.names} - {""}) < len(self.names):
             raise InputError("--names must give each group a name of its own. Change the empty or repeated one.")
 

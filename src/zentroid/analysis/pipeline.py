@@ -12,7 +12,6 @@ from zentroid.analysis.cautions import column_findings, row_findings, scaling_fi
 from zentroid.analysis.distribution import as_frequencies
 from zentroid.analysis.extent import Extent, Parts, Sample
 from zentroid.analysis.fit import Fit, Progress, fit
-from zentroid.analysis.judgement.records import SweepRow
 from zentroid.analysis.judgement.refit import refit
 from zentroid.analysis.labelling import Labeller, renamed_inputs
 from zentroid.analysis.options import Options
@@ -21,16 +20,14 @@ from zentroid.analysis.profile.cross_tables import crossed, known_labels
 from zentroid.analysis.profile.descriptors import descriptors
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.profile.picture import picture
+from zentroid.analysis.profile.sweep import sweep_on_all_rows
 from zentroid.analysis.result import CrossTable, Result
+from zentroid.analysis.saving import saved_model
 from zentroid.analysis.succession import Numbering, by_size, carried_over
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.model.drift import Baseline, histogram
 from zentroid.model.model import Model
-from zentroid.model.prototypes import SEVERAL
 from zentroid.table import Table
-
-_BASELINE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ def analyse_table(
     renamed = renamed_inputs(frame.columns, labeller.columns)
     findings = [*table.findings, *columns.findings, *([Finding("renamed_columns", columns=renamed)] if renamed else [])]
     result = _result(table, fitted, columns, numbering, known, findings, options)
-    return Outcome(result, _saved_model(fitted, numbering, result), labeller, renamed)
+    return Outcome(result, saved_model(fitted, numbering, result), labeller, renamed)
 
 
 def _result(
@@ -125,7 +122,7 @@ def _result(
         explained=betweenss / (withinss + betweenss or 1),
         silhouette=judgement.silhouette,
         iterations=fit.iterations,
-        sweep=_sweep_on_all_rows(fit, withinss, withinss + betweenss),
+        sweep=sweep_on_all_rows(fit, withinss, withinss + betweenss),
         sweep_method=judgement.sweep_method,
         sampled=judgement.sampled or (None if extent.is_whole else len(judgement.labels)),
         profiled=None if len(members.rows) == rows_used - noise else len(members.rows),
@@ -145,26 +142,6 @@ def _result(
     )
 
 
-def _sweep_on_all_rows(fit: Fit, withinss: float, totss: float) -> tuple[SweepRow, ...]:
-    """The sweep of a sample, scaled to pass through the exact figures."""
-    judgement, sizes = fit.judgement, fit.tally.fitted
-    if fit.extent.is_whole and not fit.extent.screen.fills_gaps:
-        return judgement.sweep
-    growth = sizes.sum() / len(judgement.labels)
-    own = next((row for row in judgement.sweep if row.k == judgement.k), None)
-    if own is None or judgement.sweep_method != judgement.method:
-        own, factor, totss = None, growth, judgement.sweep[0].withinss * growth
-    else:
-        factor = withinss / own.withinss if own.withinss else growth
-    sweep: list[SweepRow] = []
-    for row in judgement.sweep:
-        value = min(row.withinss * factor, totss) if row.k > 1 else totss
-        drop = 1 - value / sweep[-1].withinss if row.drop is not None and sweep[-1].withinss else row.drop
-        smallest = int(sizes[1:].min()) if row is own else round(row.smallest * growth)
-        sweep.append(replace(row, withinss=value, drop=drop, explained=1 - value / totss, smallest=smallest))
-    return tuple(sweep)
-
-
 def _without_pca(
     fit: Fit, scaled: np.ndarray, labels: np.ndarray, numbering: Numbering, options: Options
 ) -> CrossTable:
@@ -178,19 +155,3 @@ def _renumbered(findings: Iterable[Finding], numbering: Numbering) -> tuple[Find
 
     renumbered = [Finding(finding.code, **finding.values | numbers(finding.values)) for finding in findings]
     return tuple(finding for i, finding in enumerate(renumbered) if finding not in renumbered[:i])
-
-
-def _saved_model(fit: Fit, numbering: Numbering, result: Result) -> Model:
-    values = fit.extent.rows.values
-    values = values[:: -(-len(values) // _BASELINE_ROWS)]
-    groups = tuple(
-        replace(
-            fit.model.groups[label],
-            group=group.number,
-            center=None if group.size < SEVERAL else {c: None if np.isnan(v) else v for c, v in group.center.items()},
-        )
-        for label, group in zip(numbering.order, result.groups, strict=True)
-    )
-    sizes = {group.number: group.size + group.assigned for group in result.groups}
-    baseline = Baseline(sizes, min(fit.tally.strangers, sum(sizes.values())), tuple(map(histogram, values.T)))
-    return replace(fit.model, groups=groups, highest_number=numbering.highest, baseline=baseline)

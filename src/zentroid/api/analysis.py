@@ -2,6 +2,7 @@
 
 import json
 import weakref
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
@@ -39,20 +40,15 @@ def analyse(table: Any, **options: Any) -> "Analysis":
     with underscores: `k`, `columns`, `method`, `scale`, `pca`, `compare`, `previous`, `lang`, ...
     `zentroid analyse --help` lists them all.
     """
-    previous = options.get("previous")
-    if isinstance(previous, Model):
-        return run(table, Options.given(options | {"previous": previous.path}), Progress(), previous)
-    return run(table, Options.given(options), Progress())
+    return run(table, options, Progress())
 
 
-def run(
-    table: Any, options: Options, progress: Progress, previous: Model | None = None, out: Path | bool = False
-) -> "Analysis":
+def run(table: Any, given: Mapping[str, Any], progress: Progress, out: Path | bool = False) -> "Analysis":
     """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
-    if previous is None and options.previous is not None:
-        previous = load(options.previous)
-    inherited = inherited_options(options, previous.saved) if previous else {}
-    options = replace(options, **inherited)
+    given = {name: value for name, value in given.items() if value is not None}
+    previous = _as_model(given.pop("previous")) if "previous" in given else None
+    inherited = inherited_options(given, previous.saved) if previous else {}
+    options = Options.given(inherited | given | {"previous": previous and previous.path})
     with ExitStack() as stack, worded_failures(temporary_files()):
         source = stack.enter_context(opened(table, options, progress))
         if out:
@@ -159,6 +155,12 @@ class Analysis:
         if not self._release.alive:
             raise InputError("This analysis is closed. Use rows and save() before close().")
         return self._source
+
+
+def _as_model(previous: Any) -> Model:
+    if isinstance(previous, Analysis):
+        return previous.model
+    return previous if isinstance(previous, Model) else load(str(previous))
 
 
 def _output_folder(path: str | PathLike[str] | None, source: Source, options: Options) -> OutputFolder:

@@ -23,6 +23,7 @@ def as_json(content: Any) -> bytes:
 def result_json(result: Result, names: dict[int, str], language: Language) -> bytes:
     options, density = result.options, result.density
     given = {option.name: getattr(options, option.name) for option in fields(Options)}
+    given["previous"] = options.previous and options.previous.name  # people pass this file on
     return as_json(
         {
             "version": __version__,
@@ -71,7 +72,13 @@ def groups_frame(result: Result, names: dict[int, str]) -> pl.DataFrame:
     ):
         renamed = renamed_inputs(list(centers), list(table))
         table |= {renamed.get(name, name): values for name, values in centers.items()}
-    return pl.DataFrame(table, schema_overrides={"group": pl.Int32}).fill_nan(None)
+    frame = pl.DataFrame(
+        [
+            pl.Series(values).fill_nan(None).alias(name) if isinstance(values[0], float) else pl.Series(name, values)
+            for name, values in table.items()
+        ]
+    )
+    return frame.cast({"group": pl.Int32})
 
 
 def sweep_frame(result: Result) -> pl.DataFrame:

@@ -26,7 +26,8 @@ from zentroid.model.values import require_columns
 from zentroid.report.findings import word
 from zentroid.report.language import Language
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_TEXT_SUFFIXES = {".tsv", ".txt"}  # text comes back in its own dialect, so it may keep its ending
+_TABLE_SUFFIXES = {".csv", ".xlsx", ".parquet", *_TEXT_SUFFIXES}
 
 
 def load(path: str | PathLike[str]) -> "Model":
@@ -59,8 +60,7 @@ class Model:
         reading = Reading.given(options)
         with self._job(table, reading, Progress()) as (source, assigner, renamed):
             rows, counts = source.collect(assigner, renamed)
-        for finding in assigner.summed(counts).drift:
-            warnings.warn(word(finding, Language(reading.lang)), DriftWarning, stacklevel=2)
+        _warn(assigner.summed(counts).drift, reading)
         return rows
 
     def drift(self, table: Any, **options: Any) -> list[dict[str, Any]]:
@@ -72,7 +72,10 @@ class Model:
 
     def assign_to(self, out: str | PathLike[str] | None, table: Any, **options: Any) -> Path:
         """Like `assign`, but streams the rows into a file or folder, so that any size works. Returns their path."""
-        return self.write(table, out, Reading.given(options), Progress()).path
+        reading = Reading.given(options)
+        written = self.write(table, out, reading, Progress())
+        _warn(written.assignment.drift, reading)
+        return written.path
 
     def to_sql(self, table: str, schema: str | None = None) -> str:
         """A query that adds "group" and "group_name" to the rows of a database table. For k-means groups."""
@@ -88,7 +91,7 @@ class Model:
                 return Written(final, assigner.summed(source.write(assigner, renamed, target)), notes, self.names)
 
             if out.suffix.lower() in _TABLE_SUFFIXES and not out.is_dir():
-                if out.suffix.lower() not in (_TABLE_SUFFIXES[:3] if suffix == ".csv" else [suffix]):
+                if out.suffix.lower() not in (suffix, *(_TEXT_SUFFIXES & {path.suffix for path in source.table.paths})):
                     raise InputError(
                         "The rows come back as {suffix}. Give --out that ending, or a folder.", suffix=suffix
                     )
@@ -145,6 +148,11 @@ class Written:
                 "findings": _worded(self.findings, language),
             }
         ).decode()
+
+
+def _warn(findings: list[Finding], reading: Reading) -> None:
+    for finding in findings:
+        warnings.warn(word(finding, Language(reading.lang)), DriftWarning, stacklevel=3)
 
 
 def _worded(findings: list[Finding], language: Language) -> list[dict[str, Any]]:

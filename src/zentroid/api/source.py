@@ -44,9 +44,11 @@ class Source:
     table: Table
     parts: Parts
     memory: int
+    stamps: dict[Path, tuple[int, int] | None]  # of the files that are read again for each pass
 
     def collect(self, label: Labelling[Outcome], renamed: dict[str, str]) -> tuple[pl.DataFrame, list[Outcome]]:
         """Every row with its new columns, and what else the labelling gave for each part."""
+        self._require_unchanged()
         frames, outcomes = zip(*self.parts.map(partial(_extended, label, renamed)), strict=True)
         return pl.concat(frames, rechunk=False), list(outcomes)
 
@@ -54,6 +56,7 @@ class Source:
         self, label: Labelling[Outcome], renamed: dict[str, str], target: Path, groups: pl.DataFrame | None = None
     ) -> list[Outcome]:
         """The same into a file, part by part."""
+        self._require_unchanged()
         writer = self.table.writer
         with scratch_folder(target.parent.absolute()) as folder:
             pieces, outcomes = zip(*self.parts.map(partial(_written, label, renamed, writer, folder)), strict=True)
@@ -61,6 +64,11 @@ class Source:
                 raise InputError("The workers cannot write to {path}. Choose a folder that they share.", path=target)
             writer.join(pieces, target, groups)
         return list(outcomes)
+
+    def _require_unchanged(self) -> None:
+        for path, stamp in self.stamps.items():
+            if _stamp(path) != stamp:
+                raise InputError("{path} has changed or gone since it was read. Run the analysis again.", path=path)
 
 
 @contextmanager
@@ -83,7 +91,16 @@ def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]
             else:
                 loaders = [partial(_numbered, *numbered) for numbered in enumerate(table.parts)]
                 parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))
-        yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory)
+        for name in table.columns:
+            if name.startswith("^") and name.endswith("$"):  # Polars takes it for a pattern, however it is passed
+                raise InputError("The column name {column} starts with ^ and ends with $. Rename it.", column=name)
+        streamed = len(parts) > 1 or options.scheduler is not None
+        stamps = {path.absolute(): _stamp(path) for path in table.paths if streamed}
+        yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory, stamps)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
 
 
 def temporary_files() -> Path:

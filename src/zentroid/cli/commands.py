@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from zentroid import __version__
-from zentroid.analysis.options import Options, Reading
+from zentroid.analysis.options import Reading
 from zentroid.cli.flags import OUTPUT, AnalysisFlags, ReadingFlags
 from zentroid.report.language import Language
 
@@ -64,12 +64,12 @@ def analyse(
     """
     from zentroid.cli.display import shown_progress
 
-    settings = options or Options()
-    language = Language(settings.lang)
+    typed = options.typed if options else {}
+    language = Language(typed.get("lang"))
     with shown_progress(language) as progress:
         from zentroid.api.analysis import run
 
-        with run(table, settings, progress, out=out or True) as analysis:
+        with run(table, typed, progress, out=out or True) as analysis:
             report = analysis.save(out) / "report.html"
     if json:
         _print_utf8(analysis.to_json())
@@ -101,7 +101,7 @@ def assign(
     """
     from zentroid.cli.display import shown_progress
 
-    reading = options or Reading()
+    reading = Reading.given(options.typed if options else {})
     language = Language(reading.lang)
     with shown_progress(language) as progress:
         from zentroid.api.saved import load

@@ -46,11 +46,20 @@ def _spelt(options: type) -> dict[str, Any]:
     }
 
 
+class Flags:
+    """Keeps just the options that were typed: a refit tells `--scale z` from no --scale at all."""
+
+    typed: dict[str, Any]
+
+    def __init__(self, **typed: Any) -> None:
+        object.__setattr__(self, "typed", typed)
+
+
 @Parameter(name="*")
-class AnalysisFlags(Options):
+class AnalysisFlags(Flags, Options):
     __annotations__ = _spelt(Options)
 
 
 @Parameter(name="*")
-class ReadingFlags(Reading):
+class ReadingFlags(Flags, Reading):
     __annotations__ = _spelt(Reading)

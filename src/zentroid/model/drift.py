@@ -50,11 +50,16 @@ def histogram(column: np.ndarray) -> Histogram:
     if not len(values):
         return Histogram((), (0,), len(column), 0.0, 0.0, 0.0)
     bands = np.array_split(values, np.clip(len(values) // 10, 1, 8))
-    edges = np.unique([_mean(band) for band in bands])
-    mean, unit = _mean(values), np.abs(values).max() or 1.0
+    unit = np.abs(values).max() or 1.0
     sd = float(np.std(values / unit) * unit)
-    counts = _binned(values, edges).tolist()
-    return Histogram(tuple(edges.tolist()), tuple(counts), len(column) - len(values), mean, sd, _magnitude(values))
+
+    def coarse(figure: float) -> float:
+        """Set against the exact mean of the fitted rows, an exact figure would give a row with a gap away."""
+        return round(figure, 1 - math.floor(math.log10(sd))) if sd else figure
+
+    edges = sorted({coarse(_mean(band)) for band in bands})
+    counts, gaps = tuple(_binned(values, edges).tolist()), len(column) - len(values)
+    return Histogram(tuple(edges), counts, gaps, coarse(_mean(values)), coarse(sd), float(f"{_magnitude(values):.3g}"))
 
 
 @np.errstate(all="ignore")

@@ -7,12 +7,12 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.model.preparation import Feature
+from zentroid.table import missing_pattern
 
 YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "ja", "j", "wahr"], 1.0),
     **dict.fromkeys(["no", "n", "false", "nein", "falsch"], 0.0),
 }
-_NO_ANSWER = ("", "-", "na", "n/a", "k.a.", "k. a.")
 LARGEST = 1e305  # differences and sums of larger numbers overflow
 
 
@@ -29,11 +29,15 @@ def is_number(column: pl.Series) -> bool:
 
 
 def is_yes_no(column: pl.Series) -> bool:
-    if not is_textual(column) or column.null_count() == len(column):
-        return False
-    if not all(_words(part.drop_nulls()).is_in([*YES_NO, *_NO_ANSWER]).all() for part in (column.head(50), column)):
-        return False
-    return bool(_words(column).is_in(list(YES_NO)).any())
+    return _holds_answers(column) and bool(_words(column).is_in(list(YES_NO)).any())
+
+
+def _holds_answers(column: pl.Series) -> bool:
+    """Each cell says yes, no or nothing. In a few rows to assign, all may say nothing."""
+    parts = (_words(part.drop_nulls()) for part in (column.head(50), column))
+    return is_textual(column) and all(
+        (w.is_in([*YES_NO, ""]) | w.str.contains(missing_pattern(None))).all() for w in parts
+    )
 
 
 def numbers(column: pl.Series) -> np.ndarray:
@@ -41,7 +45,7 @@ def numbers(column: pl.Series) -> np.ndarray:
     if column.dtype == pl.Duration:
         column = column.dt.total_microseconds() / 3.6e9
     if not is_number(column):
-        if not is_yes_no(column):
+        if not _holds_answers(column):
             raise InputError(
                 "The column {column} does not hold numbers, so it cannot be clustered. Choose numeric columns.",
                 column=column.name,
