@@ -54,7 +54,7 @@ def fit(extent: Extent, options: Options, previous: Model | None, progress: Prog
     is_kmeans = judgement.method == "kmeans"
     if is_kmeans and not extent.is_whole:
         progress("finish")
-        finished = finish(extent.derive(space.fitted_rows), centers, options.max_iter)
+        finished = finish(extent.derive(space.fitted_rows), centers, options.max_iter, hasten=True)
         centers, iterations, converged = finished.centers, finished.iterations, finished.converged
 
     progress("count")
