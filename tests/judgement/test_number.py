@@ -28,6 +28,12 @@ def test_the_answer_does_not_move_with_the_range(X):
     assert [row.withinss for row in narrow.sweep] == [row.withinss for row in wide.sweep[:10]]
 
 
+def test_many_groups_in_many_columns():
+    centers = np.random.default_rng(0).normal(0, 0.65, (43, 100))
+    judgement = judged(blobs(centers, 60)[0], starts=2)
+    assert (judgement.method, judgement.k) == ("kmeans", 43)
+
+
 def test_k_max_limits_the_choice():
     judgement = judged(three()[0], k_max=2)
     assert (judgement.k, judgement.choice.reason, judgement.choice.alternatives) == (2, "k_max", ())

@@ -22,7 +22,14 @@ from zentroid.analysis.judgement.necks import cut_at_necks, neck
 from zentroid.analysis.judgement.partition import closed_up
 from zentroid.analysis.judgement.tiling import mimics, taper_off
 from zentroid.analysis.judgement.valley import DEEP, SHALLOW, valley
-from zentroid.analysis.judgement.views import FEW_DIRECTIONS, View, flattest_columns, principal_view
+from zentroid.analysis.judgement.views import (
+    DIRECTIONS,
+    FEW_DIRECTIONS,
+    MOST_DIRECTIONS,
+    View,
+    flattest_columns,
+    principal_view,
+)
 from zentroid.blocks.chunks import map_chunks
 from zentroid.metrics.agreement import cross_table
 
@@ -30,6 +37,7 @@ _FEWEST_ROWS = 8
 _SMALLEST_BELL = 5
 _NEARLY_AS_PROBABLE = 0.1  # log probability per row
 _FAR_FROM_ONE = 0.25  # likewise
+_ALIKE = 64
 _NESTED = 0.9  # of the rows
 _CONFIRMED, _PER_DOUBLING = 1.5, 0.4  # the score asked of three tiles in all, and what twice the tiles add
 _NECK_BONUS = 0.5  # a neck is scored against a stricter depth than a valley
@@ -42,6 +50,10 @@ def find_natural(points: np.ndarray, rng: np.random.Generator) -> Natural:
     flattest, telling = flattest_columns(points)
     view = principal_view(points, flattest.axes[:, : min(telling, 2)])
     search = _Search(view, points, rng, flattest(points) if points.shape[1] > FEW_DIRECTIONS else None)
+    best = search.mixtures[0]
+    if best.k > 2 * DIRECTIONS and best.bells.likeness >= _ALIKE and points.shape[1] > DIRECTIONS:
+        # So many like groups span more directions than were taken, and overlap in those.
+        search = _Search(principal_view(points, flattest.axes[:, :0], MOST_DIRECTIONS), points, rng)
     natural = search.groups(search.mixtures[0])
     if natural.is_separated:
         return natural

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 FEW_DIRECTIONS = 3  # up to here rows can trace a shape; in more, two hops between neighbours cross a whole group
-_MOST_DIRECTIONS = 10
+DIRECTIONS, MOST_DIRECTIONS = 10, 24
 _ROWS_PER_DIRECTION = 8
 _FLATTEST = 3
 
@@ -19,7 +19,7 @@ class View:
         return (X - self.origin) @ self.axes
 
 
-def principal_view(X: np.ndarray, first: np.ndarray) -> View:
+def principal_view(X: np.ndarray, first: np.ndarray, most: int = DIRECTIONS) -> View:
     """Groups that lie apart add variance, so they show in the leading principal components.
 
     Where not all directions fit in, the `first` are taken before those.
@@ -32,7 +32,7 @@ def principal_view(X: np.ndarray, first: np.ndarray) -> View:
     else:
         variances, axes = (part[..., ::-1] for part in np.linalg.eigh(centered.T @ centered))
     real = int((variances > 1e-9 * variances[0]).sum())
-    room = max(1, min(real, _MOST_DIRECTIONS, max(2, len(X) // _ROWS_PER_DIRECTION)))
+    room = max(1, min(real, most, max(2, len(X) // _ROWS_PER_DIRECTION)))
     if first.size and room < real:
         axes = np.linalg.qr(np.column_stack([first, axes[:, :room]]))[0]
     axes = axes[:, :room]
