@@ -77,6 +77,7 @@ def test_a_streamed_table_has_exact_sums(folder, table, in_memory, tmp_path, mon
     assert analysis.sweep["withinss"][2] == approx(analysis.result.withinss)
 
 
+@pytest.mark.filterwarnings("error::zentroid.DriftWarning")
 def test_streamed_text_is_assigned_in_input_order(table, in_memory, tmp_path):
     table.write_csv(tmp_path / "table.csv", separator=";", decimal_comma=True)
     path = in_memory.model.assign_to(tmp_path / "assigned.csv", tmp_path / "table.csv", memory=TIGHT)

@@ -15,6 +15,7 @@ from zentroid.table import Part, Table
 Outcome = TypeVar("Outcome")
 Parts = Blocks[tuple[int, Part]]  # numbered, so that each part draws its own random rows
 
+_SAMPLING = 7919
 _MOST_ROWS = 300_000
 _MOST_CELLS = 20_000_000
 _BYTES_PER_CELL = 600  # of the budget: the sample is copied several times, beside the libraries and two parts
@@ -67,7 +68,9 @@ def _draw(share: float, seed: int, numbered: tuple[int, Part]) -> tuple[pl.DataF
     frame = numbered[1].read()
     if share >= 1:
         return frame, np.empty(0, int), frame.height
-    picks = np.flatnonzero(np.random.default_rng([seed, numbered[0]]).random(frame.height) < share)
+    # A stream of its own: the plain seed's would pick by the very numbers that a simulated table was made from.
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_SAMPLING, numbered[0])))
+    picks = np.flatnonzero(rng.random(frame.height) < share)
     return frame[picks], picks, frame.height
 
 
