@@ -1,6 +1,7 @@
 import re
 import shutil
 
+import polars as pl
 import pytest
 from examples import customers, three_groups
 
@@ -47,6 +48,15 @@ def test_in_a_browser(request, browser, tmp_path, name):
     page.set_viewport_size({"width": 680, "height": 1000})
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 680
+    page.close()
+
+
+def test_the_first_table_fits_a_desktop_with_long_words_for_names(browser):
+    table = three_groups()[0].with_columns(a=pl.col("age") + pl.col("visits"))
+    table.columns = ["MntMeatProducts", "NumCatalogPurchases", "NumWebVisitsMonth", "Jahresumsatzvolumen"]
+    page = browser.new_page(viewport={"width": 1200, "height": 800})
+    page.set_content(render(zentroid.analyse(table).result, GERMAN).html)
+    assert page.locator(".scroll").first.evaluate("box => box.scrollWidth <= box.clientWidth")
     page.close()
 
 

@@ -62,3 +62,13 @@ def test_the_command_repeats_the_options_and_gives_no_folder_away(tmp_path):
         *("zentroid", "analyse", "my customers.csv", "--na=-1", "-k", "2"),
         *("--column-weights", "umsatz=2", "--names", "a b", "c", "--lang", "en"),
     ]
+
+
+def test_swiss_thousands_in_a_comma_file(tmp_path, monkeypatch):
+    swiss = customers().with_columns(
+        umsatz=np.array([f"{value:,}".replace(",", "'") for value in customers()["umsatz"]])
+    )
+    swiss.write_csv(tmp_path / "swiss.csv")
+    analysis = zentroid.analyse(tmp_path / "swiss.csv", k=3)
+    fit = run_python(analysis.result, analysis.save(tmp_path / "out"), monkeypatch)["fit"]
+    assert fit.inertia_ == pytest.approx(88.594, abs=0.05)

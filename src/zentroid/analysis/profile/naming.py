@@ -83,7 +83,8 @@ def _levels(centers: np.ndarray, alone: bool) -> np.ndarray:
 def _telling_columns(centers: np.ndarray, label: int, unit_columns: np.ndarray) -> list[int]:
     """The two columns in which the group is farthest from the overall mean and from the other groups."""
     lead = np.abs(np.delete(centers, label, axis=0) - centers[label]).min(axis=0)
-    telling = np.round(np.abs(centers[label]) + lead / 2, 9)
+    # What parts all groups reads best side by side, and what a group has says more than what it lacks.
+    telling = np.round(np.abs(centers[label]) + lead / 3 + centers.std(axis=0) / 3 + centers[label] / 20, 9)
     # Of columns that say the same, the table's first is usually the whole, and the others its parts.
     first = int(np.argmax(np.abs(unit_columns[:, telling.argmax()] @ unit_columns) >= _SAME))
     first = first if telling[first] >= 0.8 * telling.max() else int(telling.argmax())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from zentroid.analysis.result import Column
 from zentroid.report.findings import alerts
 from zentroid.report.page.blocks import Block, Cell, Heading, Notes, Row, Table, Words
 from zentroid.report.paragraph import paragraph, scores
@@ -9,6 +10,7 @@ from zentroid.report.subject import Subject
 from zentroid.report.verdict import verdict
 
 _MOST_GROUPS = 200
+_WIDTH = 52  # characters that the page has left for the columns
 
 
 def opening(subject: Subject) -> Iterator[Block]:
@@ -30,7 +32,7 @@ def _essentials(subject: Subject, most: int) -> Iterator[Block]:
 
 def _groups(subject: Subject, most: int) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    columns = subject.quotable_columns(5 if len(result.columns) <= 5 else 4, 105)
+    columns = _columns_that_fit(subject)
     head: list[Cell | str] = [_("Group"), Cell(_("Rows"), _("fitted + assigned") if subject.assigned else "")]
     head.append(Cell(_("Share"), _("by weight") if result.options.weights else ""))
     head += [Cell(subject.labels[column.name].text, subject.labels[column.name].unit) for column in columns]
@@ -56,6 +58,18 @@ def _groups(subject: Subject, most: int) -> Table:
         ]
         rows.append(Row(noise + [Cell()] * (len(columns) + 1), "total"))
     return Table([*head, _("Firmness")], rows, " ".join(_legend(subject, len(columns), most)), "stacked")
+
+
+def _columns_that_fit(subject: Subject) -> list[Column]:
+    """A heading wraps only between words, so its longest word sets its width."""
+
+    def width(column: Column) -> int:
+        return 2 + max(map(len, [*subject.labels[column.name].text.split(), subject.value(column, column.mean)]))
+
+    most = 5 if len(subject.result.columns) <= 5 else 4
+    while most > 1 and sum(map(width, subject.quotable_columns(most, 105))) > _WIDTH:
+        most -= 1
+    return subject.quotable_columns(most, 105)
 
 
 def _legend(subject: Subject, columns: int, groups: int) -> Iterator[str]:

@@ -70,7 +70,7 @@ def read_text(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch
     runs = [found] if budget.is_one_part(rows, size) else [[each] for each in found]
     parts: list[Part] = [_part(run, splitter, reading.layout) for run in runs]
     dialect = _dialect(opening, reading, encoding)
-    findings = _findings(dialect) + reading.findings
+    findings = _findings(dialect, reading.layout) + reading.findings
     return Table(parts, rows, list(reading.layout.names.values()), CsvWriter(dialect), findings, reading.strays)
 
 
@@ -99,9 +99,10 @@ def _dialect(opening: Opening, reading: Reading, encoding: str) -> Dialect:
     return Dialect(sep, decimal, encoding, opening.bom, opening.splitter.newline[-2:], opening.announced)
 
 
-def _findings(dialect: Dialect) -> list[Finding]:
+def _findings(dialect: Dialect, layout: Layout) -> list[Finding]:
     encoding = "utf-8" if dialect.encoding in ("ascii", "utf-8-sig") else dialect.encoding
-    if (dialect.sep, dialect.decimal, encoding, dialect.announced) == (",", ".", "utf-8", False):
+    bare_numbers = not any(form.noise or form.late_minus for form in layout.formats.values())
+    if bare_numbers and (dialect.sep, dialect.decimal, encoding, dialect.announced) == (",", ".", "utf-8", False):
         return []
     return [
         Finding("dialect", sep=dialect.sep, decimal=dialect.decimal, encoding=encoding, announced=dialect.announced)
