@@ -93,4 +93,4 @@ def test_a_mixture_never_undoes_the_users_own_distances():
 def test_a_refit_in_other_coordinates_finds_the_groups_again(table):
     judgement = judged(table[0])
     rows = judgement.shown.rows
-    assert agreement(judgement.labels[rows], refit(table[0][rows] * [1, 1.1] + 3, None, judgement, 0)) > 0.97
+    assert agreement(judgement.labels[rows], refit(table[0][rows] * [1, 1.1] + 3, judgement, 0)) > 0.97

@@ -6,11 +6,11 @@ import numpy as np
 
 from zentroid.analysis.audit.redundancy import deciding_column, redundant_columns
 from zentroid.analysis.fit import Fit
+from zentroid.analysis.judgement.partition import agreement
 from zentroid.analysis.judgement.refit import refit
 from zentroid.analysis.options import Options
 from zentroid.analysis.space import robustly_scaled
 from zentroid.findings import Finding
-from zentroid.metrics.agreement import adjusted_rand, cross_table
 from zentroid.model.preparation import Feature, Preparation
 
 _SAME_GROUPS = 0.7  # adjusted Rand index
@@ -60,8 +60,8 @@ def scaling_findings(fit: Fit, scaled: np.ndarray, labels: np.ndarray, options: 
         other, deviations = "z", scaled.std(axis=0)
         rescaled = (scaled - scaled.mean(axis=0)) / np.where(deviations > 0, deviations, 1)
 
-    def agreement(rows: np.ndarray) -> float:
-        return adjusted_rand(cross_table(labels, refit(rows, None, fit.judgement, options.seed)))
+    def agreement_on(rows: np.ndarray) -> float:
+        return agreement(labels, refit(rows, fit.judgement, options.seed))
 
-    if (ari := agreement(rescaled * weights)) < _SAME_GROUPS <= agreement(scaled):
+    if (ari := agreement_on(rescaled * weights)) < _SAME_GROUPS <= agreement_on(scaled):
         yield Finding("hangs_on_scaling", scale=other, ari=ari)

@@ -14,12 +14,11 @@ _CHOSEN = ("given", "previous", "segments", "k_max")  # reasons for a k that the
 
 
 def with_heritage(model: Model, options: Options, judgement: Judgement) -> Model:
+    changed = options.changed()
     return replace(
         model,
         na=None if options.na is None else tuple(options.na),
-        settings={
-            name: _plain(getattr(options, name)) for name in (*_PREPARATION, *_METHOD) if _is_changed(options, name)
-        },
+        settings={name: _plain(changed[name]) for name in (*_PREPARATION, *_METHOD) if name in changed},
         k_found=judgement.choice.reason not in _CHOSEN,
         separated=judgement.choice.criteria.get("gaps", 1),
     )
@@ -40,10 +39,6 @@ def inherited_k(judgement: Judgement, options: Options, previous: Model) -> int:
     if not open_to_choice or options.k_max is not None or (previous.k_found and judgement.choice.reason not in _CHOSEN):
         return judgement.k
     return len(previous.groups) + max(judgement.choice.criteria.get("gaps", 1) - previous.separated, 0)
-
-
-def _is_changed(options: Options, name: str) -> bool:
-    return bool(getattr(options, name) != getattr(Options, name))
 
 
 def _plain(value: Any) -> str | int | float:

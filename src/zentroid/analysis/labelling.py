@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from zentroid.algorithms.dbscan import ROLES
 from zentroid.analysis.audit.screen import Screen
 from zentroid.analysis.fit import Fit
 from zentroid.analysis.judgement.records import Confidence
@@ -13,8 +14,6 @@ from zentroid.analysis.space import Space
 from zentroid.analysis.succession import Numbering
 from zentroid.blocks.chunks import map_chunks
 from zentroid.model.model import ADDED_COLUMNS, Model
-
-_ROLES = {0: "noise", 1: "border", 2: "core"}
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,8 @@ class Labeller:
         )
         if self.roles is None:
             return added
-        return added.with_columns(pl.Series("role", self.roles[here]).replace_strict(_ROLES, default=None))
+        roles = pl.Series("role", self.roles[here]).replace_strict(dict(enumerate(ROLES)), default=None)
+        return added.with_columns(roles)
 
 
 def renamed_inputs(inputs: Sequence[str], added: Sequence[str]) -> dict[str, str]:

@@ -139,6 +139,14 @@ class Options(Reading):
         if self.names is not None and len({name.strip() for name in self.names} - {""}) < len(self.names):
             raise InputError("--names must give each group a name of its own. Change the empty or repeated one.")
 
+    def changed(self) -> dict[str, Any]:
+        """Those that differ from their defaults. A path is cut to its name, because people pass results on."""
+        return {
+            option.name: value.name if isinstance(value, Path) else value
+            for option in fields(self)
+            if (value := getattr(self, option.name)) != option.default
+        }
+
     def for_table(self, present: Collection[str]) -> Self:
         """With "a,b" read as two columns, unless the table has one of that name."""
 

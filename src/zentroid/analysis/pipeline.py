@@ -77,11 +77,12 @@ def _result(
     options: Options,
 ) -> Result:
     judgement, tally, extent, rows = fit.judgement, fit.tally, fit.extent, fit.extent.rows
-    members = Members.draw(rows, fit.labels[rows.fitted], judgement.k, options.seed)
+    fitted_labels = fit.labels[rows.fitted]
+    members = Members.draw(rows, fitted_labels, judgement.k, options.seed)
     scaled = fit.space.scaled(members.values)
     known_codes = None if known is None else known[1][rows.positions]
     drawn = picture(fit, numbering, known_codes, scaled, members.frequencies)
-    drawn_labels = fit.labels[rows.fitted][judgement.shown.rows]
+    drawn_labels = fitted_labels[judgement.shown.rows]
     findings = [
         *judgement.findings,
         *numbering.findings,
@@ -145,7 +146,7 @@ def _result(
 def _without_pca(
     fit: Fit, scaled: np.ndarray, labels: np.ndarray, numbering: Numbering, options: Options
 ) -> CrossTable:
-    others = refit(scaled, None, fit.judgement, options.seed)
+    others = refit(scaled, fit.judgement, options.seed)
     return crossed([str(label + 1) for label in range(max(others.max(), 0) + 1)], others, labels, numbering.order)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from zentroid.algorithms.spaces import LARGEST_VALUE
 from zentroid.analysis.audit.gaps import Donors
 from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.components import PrincipalAxes
@@ -16,8 +17,6 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.model.preparation import Feature, Preparation, Projection
-
-_LARGEST = 1e140  # beyond it and its inverse, squares leave the range of a float
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def _scaled_features(extent: Extent, values: np.ndarray, weights: np.ndarray | N
 def _require_squarable(preparation: Preparation, values: np.ndarray) -> None:
     ends = preparation.scaled(np.array([np.fmin.reduce(values), np.fmax.reduce(values)]))
     sizes, spans = np.abs(ends).max(axis=0), ends[1] - ends[0]
-    if not sizes.max() < _LARGEST or spans.max() < 1 / _LARGEST:
+    if not sizes.max() < LARGEST_VALUE or spans.max() < 1 / LARGEST_VALUE:
         raise InputError(
             "The values of {column} are too large or too small to cluster on this scale. "
             "Use --scale z, and --column-weights nearer to 1.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from zentroid.analysis.judgement.partition import overlaps
 from zentroid.analysis.profile.cross_tables import crossed
 from zentroid.analysis.result import CrossTable
 from zentroid.findings import Finding
@@ -45,12 +46,10 @@ def carried_over(sized: Numbering, previous: Model, frame: pl.DataFrame, labels:
     # A row that fits no old group is no evidence for the nearest one.
     old[placement.outlier | (placement.group == 0)] = len(old_numbers)
     old[labels < 0] = -1
-    overlap = np.zeros((len(old_numbers) + 1, len(sized.numbers)))
-    counts = cross_table(old, labels)
-    overlap[: counts.shape[0], : counts.shape[1]] = counts
-    old_sizes, new_sizes, overlap = overlap.sum(axis=1)[:-1, None], overlap.sum(axis=0), overlap[:-1]
-    jaccard = overlap / np.maximum(old_sizes + new_sizes - overlap, 1)
-    jaccard[(jaccard < _LEAST_JACCARD) | (2 * overlap < np.minimum(old_sizes, new_sizes))] = 0
+    table = cross_table(old, labels, shape=(len(old_numbers) + 1, len(sized.numbers)))
+    shared, jaccard = table[:-1], overlaps(table)[:-1]
+    smaller = np.minimum.outer(shared.sum(axis=1), table.sum(axis=0))
+    jaccard[(jaccard < _LEAST_JACCARD) | (2 * shared < smaller)] = 0
 
     numbers = np.zeros(len(sized.numbers), int)
     for before, now in zip(*best_pairing(jaccard), strict=True):

@@ -1,6 +1,6 @@
 """A result as plain data: the content of result.json, and the tables of groups and of the sweep."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 import msgspec
@@ -9,7 +9,6 @@ import polars as pl
 
 from zentroid import __version__
 from zentroid.analysis.labelling import renamed_inputs
-from zentroid.analysis.options import Options
 from zentroid.analysis.result import Group, Result
 from zentroid.report.findings import word
 from zentroid.report.language import Language
@@ -22,13 +21,11 @@ def as_json(content: Any) -> bytes:
 
 def result_json(result: Result, names: dict[int, str], language: Language) -> bytes:
     options, density = result.options, result.density
-    given = {option.name: getattr(options, option.name) for option in fields(Options)}
-    given["previous"] = options.previous and options.previous.name  # people pass this file on
     return as_json(
         {
             "version": __version__,
             "source": result.source,
-            "options": {name: value for name, value in given.items() if value != getattr(Options, name)},
+            "options": options.changed(),
             "verdict": result.verdict,
             "method": result.method,
             "k": result.k,

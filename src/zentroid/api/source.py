@@ -3,7 +3,7 @@
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from functools import partial
@@ -125,22 +125,12 @@ def _is_dask_frame(given: Any) -> bool:
     return hasattr(given, "npartitions") and hasattr(given, "columns")
 
 
-@dataclass(frozen=True)
-class _Partition:
-    """A Dask frame's partition, for the rare reader that is not a worker."""
-
-    numbered: Any
-
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return self.numbered.compute()[1].read(columns)
-
-
 def _partitions(frame: Any) -> tuple[Table, Parts]:
     from dask import delayed
 
     columns = from_pandas(frame._meta).columns
     numbered = [delayed(_numbered_partition)(number, partition) for number, partition in enumerate(frame.to_delayed())]
-    return table_of_parts([_Partition(part) for part in numbered], len(frame), columns), DaskBlocks(numbered)
+    return table_of_parts([], len(frame), columns), DaskBlocks(numbered)  # only the workers hold its parts
 
 
 def _numbered(number: int, part: Part) -> tuple[int, Part]:

@@ -3,9 +3,14 @@
 import numpy as np
 
 
-def cross_table(first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """Rows counted by their label in `first` and in `second`; a row with a negative label is left out."""
-    height, width = max(int(first.max(initial=0)), 0) + 1, max(int(second.max(initial=0)), 0) + 1
+def cross_table(
+    first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None, shape: tuple[int, int] | None = None
+) -> np.ndarray:
+    """Rows counted by their label in `first` and in `second`; a row with a negative label is left out.
+
+    `shape` makes room for labels that no row has.
+    """
+    height, width = shape or (int(first.max(initial=0)) + 1, int(second.max(initial=0)) + 1)
     both = (first >= 0) & (second >= 0)
     cells = first[both].astype(np.intp) * width + second[both]
     return np.bincount(cells, None if weights is None else weights[both], height * width).reshape(height, width)

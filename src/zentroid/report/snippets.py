@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,8 @@ _WIDTH = 96
 
 def command(result: Result, language: Language) -> str:
     """For a frame or an array, the call in Python."""
-    given = {
-        option.name: value.name if isinstance(value, Path) else value
-        for option in fields(result.options)
-        if (value := getattr(result.options, option.name)) != option.default and option.name not in _ELSEWHERE
-    } | {"lang": language.code}
+    given = {name: value for name, value in result.options.changed().items() if name not in _ELSEWHERE}
+    given["lang"] = language.code
     if not result.source:
         return f"zentroid.analyse(table, {', '.join(f'{name}={value!r}' for name, value in given.items())})"
     words = ["zentroid", "analyse", result.source]

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from zentroid.analysis.judgement.records import DOUBTFUL, STABLE
 from zentroid.analysis.result import Column, Group, Result
 from zentroid.report.labels import Label, clipped, labels
 from zentroid.report.language import Language, decimals_for, later
@@ -18,7 +19,6 @@ METHODS = {
     "dbscan": later("DBSCAN"),
     "hdbscan": later("HDBSCAN"),
 }
-STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard overlap, after Hennig 2007
 
 
 def method_name(code: str, language: Language) -> str:

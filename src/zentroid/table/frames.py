@@ -12,7 +12,7 @@ from zentroid.table.limits import Budget, require_few_columns
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.census import LINE, Parsed, take_census
 from zentroid.table.rules.columns import type_columns
-from zentroid.table.rules.formats import NumberFormat, Stray
+from zentroid.table.rules.formats import NumberFormat
 from zentroid.table.rules.header import unique_names
 from zentroid.table.rules.spelling import NUMBER, missing_pattern
 from zentroid.table.table import FramePart, Part, Table
@@ -33,11 +33,9 @@ def read_frame(source: Any, options: ReadOptions, budget: Budget) -> Table:
     cells = pl.DataFrame({key: frame.get_column(name) for key, name in names.items()})
     census = take_census(cells.with_row_index(LINE, 1), missing_pattern(options.na), Parsed())
     typing = type_columns(census, names, options.decimal, None, None)
-    strays = {names[key]: Stray(error, typing.formats[key]) for key, error in typing.errors.items()}
-    formats = {key: form for key, form in typing.formats.items() if key not in typing.errors}
-    table, by_name = table_of_frame(frame, budget), {names[key]: form for key, form in formats.items()}
+    table, by_name = table_of_frame(frame, budget), {names[key]: form for key, form in typing.formats.items()}
     parts: list[Part] = [_SpeltPart(part.read(), by_name) for part in table.parts]
-    return replace(table, parts=parts, findings=typing.findings, strays=strays)
+    return replace(table, parts=parts, findings=typing.findings, strays=typing.strays)
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,8 @@ def bootstrap(sample: Sample, labels: np.ndarray, refit: Refit, refits: int, rng
         rows = np.flatnonzero(times)
         weights = sample.weights[rows] * times[rows]
         others = refit(sample.values[rows], weights, labels[rows], seed) if len(rows) > 2 else labels[rows]
-        table = np.zeros((k + 1, max(others.max(), 0) + 2))  # noise comes first on both sides
-        counted = cross_table(labels[rows] + 1, others + 1, weights)
-        table[: counted.shape[0], : counted.shape[1]] = counted
+        shape = (k + 1, max(others.max(), 0) + 2)  # noise comes first on both sides
+        table = cross_table(labels[rows] + 1, others + 1, weights, shape)
         jaccard, masses = overlaps(table)[1:, 1:], table[1:].sum(axis=1)
         shared = table[1:, 1:][np.arange(k), jaccard.argmax(axis=1)]
         return np.array([jaccard.max(axis=1), shared / np.where(masses > 0, masses, 1), masses > 0])

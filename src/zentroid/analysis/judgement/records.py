@@ -8,6 +8,8 @@ import numpy as np
 
 from zentroid.findings import Finding
 
+STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard indices, after Hennig 2007
+
 Verdict = Literal["separated", "reproducible", "arbitrary"]
 Confidence = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (any rows, their labels) -> 0..1; can be pickled
 Refit = Callable[

@@ -5,7 +5,7 @@ import numpy as np
 from zentroid.analysis.judgement.records import Judgement
 
 
-def refit(X: np.ndarray, weights: np.ndarray | None, judgement: Judgement, seed: int) -> np.ndarray:
+def refit(X: np.ndarray, judgement: Judgement, seed: int) -> np.ndarray:
     """Labels for the judgement's shown rows, given in other coordinates."""
     labels = judgement.labels[judgement.shown.rows]
-    return judgement.refit(X, np.ones(len(X)) if weights is None else weights, labels, seed)
+    return judgement.refit(X, np.ones(len(X)), labels, seed)

@@ -6,11 +6,10 @@ import numpy as np
 
 from zentroid.analysis.judgement.natural import Natural
 from zentroid.analysis.judgement.partition import linked_sets
-from zentroid.analysis.judgement.records import Evidence, Verdict
+from zentroid.analysis.judgement.records import DOUBTFUL, STABLE, Evidence, Verdict
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import cross_table
 
-STABLE, DOUBTFUL = 0.75, 0.6  # Jaccard indices, after Hennig
 _SHARED = 0.25
 
 

@@ -14,10 +14,7 @@ MOST_LABELS = 1000
 
 def crossed(names: Sequence[str], others: np.ndarray, labels: np.ndarray, order: np.ndarray) -> CrossTable:
     """`others` are positions in `names`, and `order` lists the labels by group number."""
-    counts = cross_table(others, labels)
-    table = np.zeros((len(names), len(order)), int)
-    table[: counts.shape[0], : counts.shape[1]] = counts
-    table = table[:, order]
+    table = cross_table(others, labels, shape=(len(names), len(order)))[:, order]
     matched = int(table[best_pairing(table)].sum())
     return CrossTable(tuple(names), tuple(map(tuple, table.tolist())), matched, adjusted_rand(table))
 

@@ -10,6 +10,7 @@ from zentroid.analysis.distribution import Distribution
 from zentroid.analysis.profile.cross_tables import coded
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.result import Descriptor
+from zentroid.metrics.agreement import cross_table
 from zentroid.model.values import LARGEST, is_textual, numbers
 
 _SAY_NOTHING = {"key", "running_number", "constant", "date", "weights", "earlier_result"}
@@ -41,9 +42,7 @@ def _shares(column: pl.Series, members: Members, group_numbers: np.ndarray) -> D
     known, k = codes >= 0, len(group_numbers)
     commonest = np.argsort(-np.bincount(codes[known], members.frequencies[known]), kind="stable")
     ranks = np.minimum(np.argsort(commonest), _LEVELS_COMPARED)  # the rare levels count as one
-    width = int(ranks.max()) + 1
-    cells = members.labels[known] * width + ranks[codes[known]]
-    table = np.bincount(cells, members.frequencies[known], k * width).reshape(k, width)
+    table = cross_table(members.labels[known], ranks[codes[known]], members.frequencies[known], (k, ranks.max() + 1))
     shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
     # A level that is rare overall may make up much of a small group.
     shown = np.sort(np.argsort(-shares[:, :_LEVELS_COMPARED].max(axis=0), kind="stable")[:_LEVELS_SHOWN])

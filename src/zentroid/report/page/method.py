@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from zentroid.analysis.judgement.records import DOUBTFUL, STABLE
 from zentroid.analysis.result import CrossTable
 from zentroid.report.labels import clipped
 from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Heading, Row, Table, Words
 from zentroid.report.page.pictures import loadings
 from zentroid.report.paragraph import comparison
-from zentroid.report.subject import DOUBTFUL, STABLE, Subject
+from zentroid.report.subject import Subject
 
 _MOST_GROUPS = 60
 _MOST_ACROSS = 12

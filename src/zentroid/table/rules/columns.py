@@ -9,7 +9,7 @@ from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.table.rules.census import Census, Seen
 from zentroid.table.rules.evidence import INTEGER_DIGITS, Evidence
-from zentroid.table.rules.formats import NumberFormat
+from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.spelling import CURRENCY, NATIVE
 
 _OTHER = {".": ",", ",": "."}
@@ -18,8 +18,8 @@ _SAME_UNIT = {"EUR": "€", "Euro": "€", "USD": "$", "US$": "$", "GBP": "£", 
 
 @dataclass(frozen=True)
 class Typing:
-    formats: dict[str, NumberFormat]  # by position, strays included
-    errors: dict[str, InputError]  # of the strays
+    formats: dict[str, NumberFormat]  # by position
+    strays: dict[str, Stray]  # by name
     decimal: str | None  # the table's usual mark
     findings: list[Finding]
 
@@ -47,7 +47,8 @@ def type_columns(
             errors[key] = error
     fractions = {form.decimal for form in formats.values() if not form.whole and not form.has_native}
     sound = {names[key]: column for key, column in columns.items() if key not in errors}
-    return Typing(formats, errors, usual or ("," if "," in fractions else None), _findings(sound, grouped))
+    strays = {names[key]: Stray(error, formats.pop(key)) for key, error in errors.items()}
+    return Typing(formats, strays, usual or ("," if "," in fractions else None), _findings(sound, grouped))
 
 
 def _likely_mark(column: Evidence, written: str, sep: str | None) -> str | None:

@@ -124,14 +124,12 @@ class Survey:
         written = {key: name for key, name in written.items() if name or census.get(key)} or written
         names = dict(zip(written, unique_names(list(written.values())), strict=True))
         typing = type_columns(census, names, self.options.decimal, usual_mark, self.sep)
-        formats = {key: form for key, form in typing.formats.items() if key not in typing.errors}
-        strays = {names[key]: Stray(error, typing.formats[key]) for key, error in typing.errors.items()}
-        layout = Layout(names, formats, self.options.na)
+        layout = Layout(names, typing.formats, self.options.na)
         for stretch in stretches:
             stretch.frame = layout.frame(stretch.data()) if stretch.is_kept else None
         new = [name for key, name in names.items() if name != written[key] and self.header.exists]
         findings = [Finding("column_names", columns=new)] if new else []
-        return Reading(layout, strays, typing.decimal, findings + typing.findings)
+        return Reading(layout, typing.strays, typing.decimal, findings + typing.findings)
 
     def _drop_totals(self, run: Sequence[Stretch], everything: Sequence[Stretch], reading: Reading) -> dict[int, str]:
         """Their labels by line."""
