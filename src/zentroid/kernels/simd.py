@@ -5,6 +5,7 @@ work lane by lane, and a number beside a vector is repeated in every lane. Offse
 array from its start, whatever its shape.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -94,6 +95,21 @@ class _Code:
         kind = ir.FunctionType(result, [value.type for value in values])
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
 
+    def fused(self, a: Any, b: Any, c: Any) -> Any:
+        """a * b + c on vectors of float64."""
+        return self.call(f"llvm.fmuladd.v{c.type.count}f64", c.type, a, b, c)
+
+    def polynomial(self, x: Any, coefficients: list[float]) -> Any:
+        """By Horner's rule; the constant term comes first."""
+        value = _constant(x.type, coefficients[-1])
+        for coefficient in reversed(coefficients[:-1]):
+            value = self.fused(value, x, _constant(x.type, coefficient))
+        return value
+
+
+def _constant(kind: Any, value: float) -> Any:
+    return kind([value] * kind.count)
+
 
 def _suffix(vector: Vector) -> str:
     return f"v{vector.lanes}{'f' if isinstance(vector.dtype, types.Float) else 'i'}{vector.dtype.bitwidth}"
@@ -121,6 +137,16 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Code], Any]],
 def load(code: _Code) -> Any:
     """load(array, offset, lanes)"""
     return code.read(code.result)
+
+
+@_operation(lambda array, offset, stride, lanes: Vector(array.dtype, lanes.literal_value))
+def load_strided(code: _Code) -> Any:
+    """load_strided(array, offset, stride, lanes): values that lie a constant stride apart."""
+    value = code.zeros(code.result)
+    for lane in range(code.result.lanes):
+        address = code.address(cgutils.intp_t(1), cgutils.intp_t(lane * code.types[2].literal_value))
+        value = code.builder.insert_element(value, code.builder.load(address), _INT(lane))
+    return value
 
 
 @_operation(lambda array, offset: array.dtype)
@@ -232,6 +258,51 @@ def multiply_add(code: _Code) -> Any:
 @_operation(lambda vector: vector)
 def sqrt(code: _Code) -> Any:
     return code.call(f"llvm.sqrt.{_suffix(code.result)}", code.values[0].type, code.values[0])
+
+
+# Adding this number rounds a float64 to a whole one, which then stands in the lowest bits.
+_ROUNDER = 1.5 * 2**52
+
+
+@_operation(lambda vector: vector if vector.dtype == types.float64 else None)
+def exp(code: _Code) -> Any:
+    """Of float64 values from -700 to 700, to a relative 1e-13: a power of two times a Taylor series."""
+    builder, x = code.builder, code.values[0]
+    floats, words = x.type, ir.VectorType(ir.IntType(64), x.type.count)
+    rounder = _constant(floats, _ROUNDER + 1023)  # with the exponent's bias
+    rounded = code.fused(x, _constant(floats, 1 / math.log(2)), rounder)
+    rest = code.fused(builder.fsub(rounded, rounder), _constant(floats, -math.log(2)), x)
+    power = builder.bitcast(builder.shl(builder.bitcast(rounded, words), _constant(words, 52)), floats)
+    return builder.fmul(power, code.polynomial(rest, [1 / math.factorial(order) for order in range(13)]))
+
+
+@_operation(lambda vector: vector if vector.dtype == types.float64 else None)
+def log(code: _Code) -> Any:
+    """Of positive, finite float64 values: the exponent, and the mantissa's area tangent series. 0 gives -709."""
+    builder, floats = code.builder, code.values[0].type
+    words = ir.VectorType(ir.IntType(64), floats.count)
+    word, one, rounder = builder.bitcast(code.values[0], words), _constant(floats, 1), _constant(floats, _ROUNDER)
+    root_of_half = builder.bitcast(_constant(floats, math.sqrt(0.5)), words)  # the lowest mantissa
+    exponent = builder.ashr(builder.sub(word, root_of_half), _constant(words, 52))
+    mantissa = builder.bitcast(builder.sub(word, builder.shl(exponent, _constant(words, 52))), floats)
+    ratio = builder.fdiv(builder.fsub(mantissa, one), builder.fadd(mantissa, one))
+    series = builder.fmul(ratio, code.polynomial(builder.fmul(ratio, ratio), [2 / odd for odd in range(1, 21, 2)]))
+    whole = builder.fsub(builder.bitcast(builder.add(builder.bitcast(rounder, words), exponent), floats), rounder)
+    return code.fused(whole, _constant(floats, math.log(2)), series)
+
+
+@_operation(lambda vector, other: types.float64 if vector.dtype == types.float64 else None)
+def dot(code: _Code) -> Any:
+    """dot(vector, other): the sum of the products of many float64 lanes, in the same order on every processor."""
+    builder, vectors = code.builder, (code.values[0], code.vector(1, code.types[0]))
+    spans = [list(range(first, first + SPAN)) for first in range(0, code.types[0].lanes, SPAN)]
+    value = builder.fmul(*(code.shuffle(vector, spans[0]) for vector in vectors))
+    for span in spans[1:]:
+        a, b = (code.shuffle(vector, span) for vector in vectors)
+        value = code.fused(a, b, value)
+    while half := value.type.count // 2:
+        value = builder.fadd(*(code.shuffle(value, list(range(first, first + half))) for first in (0, half)))
+    return builder.extract_element(value, _INT(0))
 
 
 @_operation(lambda mask, a, b: a if isinstance(a, Vector) else b)
