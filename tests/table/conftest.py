@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+import xlsxwriter
 
 from zentroid.table import ReadOptions, open_table, read_table
 
@@ -10,6 +11,20 @@ def saved(tmp_path):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        options = {"default_date_format": "dd.mm.yyyy", "strings_to_formulas": False}
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx", options) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number + 1, 1, row)
+        return tmp_path / "book.xlsx"
 
     return save
 
@@ -38,7 +53,9 @@ def written(tmp_path):
             pieces, target = [], tmp_path / f"rows{table.suffix}"
             for number, part in enumerate(table.parts):
                 extra = pl.DataFrame({"share": [added] * part.read().height}, schema={"share": type(added)})
-                pieces.append(table.writer.write_piece(tmp_path, number, part, extra, renamed or {}))
+                pieces.append(tmp_path / f"piece-{number}")
+                rows = part.original(verbatim=True).rename(renamed or {}).hstack(extra)
+                table.writer.write_piece(rows, pieces[-1], is_first=number == 0)
             table.writer.join(pieces, target, groups)
         assert not any(piece.exists() for piece in pieces)
         return target

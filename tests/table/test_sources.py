@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import pickle
+import subprocess
 import sys
 import tempfile
 import zipfile
@@ -112,7 +113,6 @@ def test_a_parquet_folder_is_read_in_the_order_of_its_numbers(tmp_path, pattern,
     with open_table(folder / pattern, **budget) as table:
         assert (table.name, table.rows, table.suffix) == ("sales [1]", 30_000, ".parquet")
         assert pl.concat(pickle.loads(pickle.dumps(part)).read() for part in table.parts).equals(LONG)
-        assert table.parts[0].read(["x"]).columns == ["x"]
         assert (len(table.parts) > 1) == (budget.get("memory") == 8_000_000)
 
 
@@ -128,18 +128,6 @@ def test_parquet_files_must_be_of_one_table(tmp_path):
     pl.DataFrame({"a": ["x"], "b": ["y"]}).write_parquet(tmp_path / "3.parquet")
     with pytest.raises(InputError, match=r"3\.parquet differs.*column a"):
         read_table(tmp_path)
-
-
-def test_spss(tmp_path):
-    pyreadstat = pytest.importorskip("pyreadstat")
-    pyreadstat.write_sav(
-        pd.DataFrame({"sex": [1.0, 2.0], "item": [1.0, 9.0], "size": [1.5, 2.5]}),
-        str(tmp_path / "survey.sav"),
-        variable_value_labels={"sex": {1: "male", 2: "female"}, "item": {1: "agree"}},
-        variable_measure={"sex": "nominal", "item": "ordinal"},
-        missing_ranges={"item": [9]},
-    )
-    assert read_table(tmp_path / "survey.sav").rows() == [("male", 1, 1.5), ("female", None, 2.5)]
 
 
 def test_pandas_frames():
@@ -169,3 +157,13 @@ def test_arrays_and_lazy_frames():
     for source in (np.zeros((2, 2, 2)), None, [[1], [2, 3]]):
         with pytest.raises(InputError, match="not a table"):
             read_table(source)
+
+
+def test_a_name_that_polars_takes_for_a_pattern_is_refused():
+    with pytest.raises(InputError, match="Rename it"), open_table(pl.DataFrame({"^a$": [1]})):
+        pass
+
+
+def test_the_options_are_imported_without_polars():
+    code = "import sys, zentroid.table.options; sys.exit(bool({'polars', 'numpy'} & sys.modules.keys()))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -83,3 +83,8 @@ def test_totals_are_found_where_most_columns_are_rates(read, subtotals):
         "a,b,c", ",".join("abcdefghij")
     )
     assert read(table)["a"] == VALUES[:, 0].tolist()
+
+
+def test_keep_rows_keeps_totals_and_notes(read):
+    table = text([*ROWS, ("Summe", *VALUES.sum(axis=0))]) + "name,a,b,c\n\nSource: us\n"
+    assert read(table, keep_rows=True)["name"] == [*(name for name, *_ in ROWS), "Summe", "Source: us"]

@@ -2,27 +2,12 @@ import datetime
 
 import polars as pl
 import pytest
-import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from zentroid import InputError
 from zentroid.table import read_table
 
 DAY = datetime.date(2025, 12, 31)
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def save(**sheets):
-        options = {"default_date_format": "dd.mm.yyyy", "strings_to_formulas": False}
-        with xlsxwriter.Workbook(tmp_path / "book.xlsx", options) as book:
-            for name, rows in sheets.items():
-                sheet = book.add_worksheet(name)
-                for number, row in enumerate(rows):
-                    sheet.write_row(number + 1, 1, row)
-        return tmp_path / "book.xlsx"
-
-    return save
 
 
 def test_native_numbers_are_never_reinterpreted(workbook):

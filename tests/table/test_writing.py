@@ -52,8 +52,8 @@ def test_small_frames_share_the_dialect(saved, tmp_path):
 
 
 def test_frames_are_written_as_csv_unless_nested(written):
-    odd = pl.DataFrame({"^a.*$": [datetime.timedelta(1)], "*": [None], "day": [datetime.date(2025, 1, 2)]})
-    assert written(odd).read_text() == "^a.*$,*,day,share\nP1D,,2025-01-02,0.5\n"
+    odd = pl.DataFrame({"a.*": [datetime.timedelta(1)], "*": [None], "day": [datetime.date(2025, 1, 2)]})
+    assert written(odd).read_text() == "a.*,*,day,share\nP1D,,2025-01-02,0.5\n"
     assert written(pl.DataFrame({"a": [[1, 2]]})).suffix == ".parquet"
 
 
@@ -66,3 +66,15 @@ def test_parquet_pieces_join_into_a_file_that_other_readers_accept(written):
     assert pl.scan_parquet(target).filter(pl.col("i") == 39_000).collect().equals(expected[39_000])
     assert pd.read_parquet(target)["y"].tolist() == expected["y"].to_list()
     assert duckdb.execute("select sum(i) from read_parquet(?) where i >= 39998", [str(target)]).fetchone() == (79_997,)
+
+
+def test_escaped_names_and_cells_are_read_back_as_they_were(saved, written, read):
+    text = "+/-,@bats,grade\n1,2,+plus\n3,5,'t Hooft\n"
+    assert read(written(saved(text)).read_bytes()) == read(text) | {"share": [0.5, 0.5]}
+
+
+@pytest.mark.parametrize(("decimal", "text"), [(",", "a;b\r\nx;1,5\r\n"), (".", "a,b\r\nx,1.5\r\n")])
+def test_small_frames_beside_a_workbook_follow_the_language(workbook, tmp_path, decimal, text):
+    with open_table(workbook(data=[["a", "b"], [1, 2]])) as table:
+        table.writer.write_small(pl.DataFrame({"a": ["x"], "b": [1.5]}), tmp_path / "groups.csv", decimal)
+    assert (tmp_path / "groups.csv").read_bytes() == text.encode("utf-8-sig")

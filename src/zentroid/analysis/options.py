@@ -9,27 +9,16 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
 from zentroid.errors import InputError
+from zentroid.table.options import ReadOptions
 
 Method = Literal["auto", "kmeans", "ward", "single", "complete", "average", "dbscan", "hdbscan"]
 Scale = Literal["z", "z-sample", "robust", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """Options that override what the reader would guess."""
+class Reading(ReadOptions):
+    """How a table is read, and where it is worked on."""
 
-    sep: str | None = None
-    """The character between cells."""
-    decimal: str | None = None
-    """The decimal mark: "." or ","."""
-    encoding: str | None = None
-    """The text encoding, such as utf-8 or cp1252."""
-    sheet: str | None = None
-    """The sheet of a workbook."""
-    header_row: int | None = None
-    """The row that holds the column names, counted from 1; 0 if there is none."""
-    na: list[str] | None = None
-    """The values that mean missing. Giving them ends the guessing."""
     memory: str | None = None
     """A memory budget, such as 2GB. Default: half of what is free."""
     scheduler: str | None = None
@@ -49,6 +38,7 @@ class Reading:
         return cls(**{name: _as_type(value, types[name]) for name, value in values.items() if value is not None})
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for option in fields(self):
             value = getattr(self, option.name)
             allowed = choices(option.type)
@@ -181,7 +171,7 @@ def not_a_choice(option: str, value: str, allowed: list[str]) -> InputError:
 
 
 def _as_type(value: Any, annotation: Any) -> Any:
-    if annotation == list[str] | None:
+    if annotation == list[str] | None and not isinstance(value, Mapping):
         several = isinstance(value, Iterable) and not isinstance(value, str)
         return [str(item) for item in value] if several else [str(value)]
     if annotation == Path | None:

@@ -120,7 +120,8 @@ class Analysis:
         with output.staging() as stage:
             self._progress.stage("write")
             source.write(self._label, self._renamed, stage / self.result.rows_file, self.groups)
-            source.table.writer.write_small(self.groups, stage / "groups.csv")
+            decimal = "," if self.language.code == "de" else "."
+            source.table.writer.write_small(self.groups, stage / "groups.csv", decimal)
             (stage / "result.json").write_bytes(self.to_json().encode())
             (stage / "model.json").write_bytes(to_json(self.model.saved).encode())
             self._progress.stage("report")

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,10 +24,8 @@ from zentroid.files import scratch_folder
 from zentroid.table import (
     FramePart,
     Part,
-    ReadOptions,
     Table,
     Writer,
-    as_given,
     from_pandas,
     open_table,
     table_of_parts,
@@ -82,8 +80,7 @@ def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]
         if _is_dask_frame(given):
             table, parts = _partitions(given)
         else:
-            reading = ReadOptions(**{option.name: getattr(options, option.name) for option in fields(ReadOptions)})
-            table = stack.enter_context(open_table(given, reading, memory, lazy=options.scheduler is not None))
+            table = stack.enter_context(open_table(given, options, memory, lazy=options.scheduler is not None))
             if options.scheduler is not None:
                 parts = DaskBlocks(enumerate(table.parts))
             elif len(table.parts) == 1:
@@ -91,9 +88,6 @@ def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]
             else:
                 loaders = [partial(_numbered, *numbered) for numbered in enumerate(table.parts)]
                 parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))
-        for name in table.columns:
-            if name.startswith("^") and name.endswith("$"):  # Polars takes it for a pattern, however it is passed
-                raise InputError("The column name {column} starts with ^ and ends with $. Rename it.", column=name)
         streamed = len(parts) > 1 or options.scheduler is not None
         stamps = {path.absolute(): _stamp(path) for path in table.paths if streamed}
         yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory, stamps)
@@ -128,9 +122,9 @@ def _is_dask_frame(given: Any) -> bool:
 def _partitions(frame: Any) -> tuple[Table, Parts]:
     from dask import delayed
 
-    columns = from_pandas(frame._meta).columns
+    schema = from_pandas(frame._meta).schema
     numbered = [delayed(_numbered_partition)(number, partition) for number, partition in enumerate(frame.to_delayed())]
-    return table_of_parts([], len(frame), columns), DaskBlocks(numbered)  # only the workers hold its parts
+    return table_of_parts([], len(frame), schema), DaskBlocks(numbered)  # only the workers hold its parts
 
 
 def _numbered(number: int, part: Part) -> tuple[int, Part]:
@@ -146,7 +140,7 @@ def _extended(
 ) -> tuple[pl.DataFrame, Outcome]:
     frame = numbered[1].read()
     added, outcome = label(numbered[0], frame)
-    return as_given(numbered[1], frame).rename(renamed).hstack(added), outcome
+    return numbered[1].original(frame).rename(renamed).hstack(added), outcome
 
 
 def _written(
@@ -155,4 +149,6 @@ def _written(
     number, part = numbered
     frame = part.read()
     added, outcome = label(number, frame)
-    return writer.write_piece(folder, number, part, added, renamed, frame), outcome
+    piece = folder / f"piece-{number}"
+    writer.write_piece(part.original(frame, verbatim=True).rename(renamed).hstack(added), piece, is_first=number == 0)
+    return piece, outcome

@@ -15,7 +15,7 @@ _SECTIONS = {
     Group(
         "What is clustered", sort_key=1
     ): "columns exclude scale transform pca outliers missing weights column_weights",
-    Group("Reading the table", sort_key=3): "sep decimal encoding sheet header_row na",
+    Group("Reading the table", sort_key=3): "sep decimal encoding sheet header_row na keep_rows",
     Group("Large tables", sort_key=4): "memory scheduler",
 }
 _METHOD = Group("Method", sort_key=2)

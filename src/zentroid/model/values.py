@@ -35,9 +35,7 @@ def is_yes_no(column: pl.Series) -> bool:
 def _holds_answers(column: pl.Series) -> bool:
     """Each cell says yes, no or nothing. In a few rows to assign, all may say nothing."""
     parts = (_words(part.drop_nulls()) for part in (column.head(50), column))
-    return is_textual(column) and all(
-        (w.is_in([*YES_NO, ""]) | w.str.contains(missing_pattern(None))).all() for w in parts
-    )
+    return is_textual(column) and all((w.is_in([*YES_NO, ""]) | w.str.contains(missing_pattern())).all() for w in parts)
 
 
 def numbers(column: pl.Series) -> np.ndarray:

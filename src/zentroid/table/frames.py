@@ -1,56 +1,45 @@
 """Tables that are in memory already: Polars and pandas frames, and arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from zentroid.errors import InputError
+from zentroid.table.declared import declared_by_types
 from zentroid.table.limits import Budget, require_few_columns
+from zentroid.table.missing import pattern_for_all, without_values, words_by_position
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.census import LINE, Parsed, take_census
+from zentroid.table.rules.cells import NUMBER
 from zentroid.table.rules.columns import type_columns
-from zentroid.table.rules.formats import NumberFormat
 from zentroid.table.rules.header import unique_names
-from zentroid.table.rules.spelling import NUMBER, missing_pattern
+from zentroid.table.rules.patterns import LINE, Parsed, count_patterns
+from zentroid.table.spelling import Spelling
 from zentroid.table.table import FramePart, Part, Table
 from zentroid.table.writing.csv import CsvWriter, fits_csv
 from zentroid.table.writing.parquet import ParquetWriter
 
 
-def table_of_parts(parts: Sequence[Part], rows: int, columns: Sequence[str]) -> Table:
-    return Table(list(parts), rows, list(columns), ParquetWriter())
+def table_of_parts(parts: Sequence[Part], rows: int, schema: pl.Schema) -> Table:
+    return Table(list(parts), rows, schema.names(), ParquetWriter(), declared=declared_by_types(schema))
 
 
-def read_frame(source: Any, options: ReadOptions, budget: Budget) -> Table:
+def read_frame(source: Any, options: ReadOptions, remembered: Spelling, budget: Budget) -> Table:
     """Numbers that one "-" or a decimal comma has left as text are read as in a file."""
     frame = as_frame(source)
     names = {str(j): column.name for j, column in enumerate(frame) if _may_spell_numbers(column)}
     if not names:
         return table_of_frame(frame, budget)
-    cells = pl.DataFrame({key: frame.get_column(name) for key, name in names.items()})
-    census = take_census(cells.with_row_index(LINE, 1), missing_pattern(options.na), Parsed())
-    typing = type_columns(census, names, options.decimal, None, None)
-    table, by_name = table_of_frame(frame, budget), {names[key]: form for key, form in typing.formats.items()}
-    parts: list[Part] = [_SpeltPart(part.read(), by_name) for part in table.parts]
-    return replace(table, parts=parts, findings=typing.findings, strays=typing.strays)
-
-
-@dataclass(frozen=True)
-class _SpeltPart(FramePart):
-    """Reads as numbers what its frame keeps as text."""
-
-    formats: dict[str, NumberFormat]
-
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        frame = super().read(columns)
-        texts = [(frame[name].str.strip_chars(), form) for name, form in self.formats.items() if name in frame]
-        return frame.with_columns(
-            text.to_frame().select(form.parse(pl.first(), text.dtype).alias(text.name)).to_series()
-            for text, form in texts
-        )
+    cells = pl.DataFrame({key: frame.get_column(name).str.strip_chars() for key, name in names.items()})
+    cells = without_values(cells, words_by_position(options.na, names))
+    patterns = count_patterns(cells.with_row_index(LINE, 1), pattern_for_all(options.na), Parsed())
+    typing = type_columns(patterns, names, options.decimal, remembered.within("frame"))
+    numbers = cells.select(form.parse(pl.col(key), pl.String()).alias(key) for key, form in typing.formats.items())
+    table = table_of_frame(frame.with_columns(column.alias(names[column.name]) for column in numbers), budget, frame)
+    spelling = Spelling("frame", decimal=typing.decimal, decimals=typing.decimals)
+    return replace(table, findings=typing.findings, strays=typing.strays, spelling=spelling)
 
 
 def _may_spell_numbers(column: pl.Series) -> bool:
@@ -61,15 +50,22 @@ def _may_spell_numbers(column: pl.Series) -> bool:
     return not column.str.contains("^[0-9]+$").all()
 
 
-def table_of_frame(frame: pl.DataFrame, budget: Budget) -> Table:
+def table_of_frame(frame: pl.DataFrame, budget: Budget, given: pl.DataFrame | None = None) -> Table:
+    """`given` are the rows to hand back, where they differ from the values to analyse."""
     require_few_columns(frame.width)
-    size = frame.estimated_size()
+    size, given = frame.estimated_size(), frame if given is None else given
     if budget.is_one_part(frame.height, size) or frame.is_empty():
-        return Table(
-            [FramePart(frame)], frame.height, frame.columns, CsvWriter() if fits_csv(frame) else ParquetWriter()
-        )
-    slices = frame.iter_slices(budget.part_rows(size / frame.height))
-    return table_of_parts([FramePart(rows) for rows in slices], frame.height, frame.columns)
+        table = table_of_parts([FramePart(frame, given)], frame.height, frame.schema)
+        return replace(table, writer=CsvWriter()) if fits_csv(frame) else table
+    rows = budget.part_rows(size / frame.height)
+    parts = map(FramePart, frame.iter_slices(rows), given.iter_slices(rows))
+    return table_of_parts(list(parts), frame.height, frame.schema)
+
+
+def whole_as_integers(column: pl.Series) -> pl.Series:
+    """For the formats that store every number as a float."""
+    is_whole = column.dtype.is_float() and ((column == column.round()) & (column.abs() < 2**53)).all()
+    return column.cast(pl.Int64) if is_whole else column
 
 
 def as_frame(source: Any) -> pl.DataFrame:
@@ -118,7 +114,7 @@ def _from_pandas_column(column: Any) -> pl.Series:
         return values.set(pl.Series(column.isna().to_numpy()), None)
     cells = column.astype(object).to_numpy(na_value=None, copy=True).tolist()
     if dtype.name == "category":  # numbered categories are no measurements
-        return _as_text(cells).cast(pl.Categorical)
+        return _as_text(cells).cast(pl.Enum(map(str, dtype.categories)) if dtype.ordered else pl.Categorical)
     return _from_objects(cells)
 
 

@@ -29,8 +29,11 @@ class ParquetPart:
     runs: list[_Rows]
     schema: pl.Schema
 
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        wanted = [pl.selectors.by_name(name, require_all=True) for name in columns or self.schema]
+    def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
+        return self.read() if values is None else values
+
+    def read(self) -> pl.DataFrame:
+        wanted = [pl.selectors.by_name(name, require_all=True) for name in self.schema]
         frames = []
         for run in self.runs:
             with _blaming(run.path):
@@ -54,9 +57,9 @@ def read_parquet(paths: Sequence[Path], hive: bool, budget: Budget) -> Table:
     head = ParquetPart([replace(largest, count=min(1000, 1 + 100_000 // max(len(schema), 1)))], schema).read()
     row_bytes = max(head.estimated_size() / max(head.height, 1), 8 * head.width)
     if budget.is_one_part(rows, rows * row_bytes) or not rows:
-        return table_of_parts([FramePart(ParquetPart(files, schema).read())], rows, schema.names())
+        return table_of_parts([FramePart(ParquetPart(files, schema).read())], rows, schema)
     return table_of_parts(
-        [ParquetPart(runs, schema) for runs in _divide(files, budget.part_rows(row_bytes))], rows, schema.names()
+        [ParquetPart(runs, schema) for runs in _divide(files, budget.part_rows(row_bytes))], rows, schema
     )
 
 

@@ -4,7 +4,7 @@ import errno
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -15,12 +15,13 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.files import scratch_folder
-from zentroid.table.frames import read_frame, table_of_frame
+from zentroid.table.frames import read_frame
 from zentroid.table.limits import Budget
+from zentroid.table.missing import MaskedPart, na_for, require_named_columns
 from zentroid.table.options import ReadOptions
 from zentroid.table.parquet import read_parquet
-from zentroid.table.rules.spelling import numbers_among
-from zentroid.table.spss import read_spss
+from zentroid.table.spelling import NOTHING_REMEMBERED, Spelling
+from zentroid.table.statistical import READERS, read_statistical
 from zentroid.table.table import Table
 from zentroid.table.text.reader import read_text
 from zentroid.table.unpack import Scratch, kind_of, spool_standard_input, unpack
@@ -29,59 +30,65 @@ from zentroid.table.workbook import read_workbook
 _GUESS_ALL = ReadOptions()
 
 
-def read_table(
-    source: Any,
-    *,
-    sep: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    header_row: int | None = None,
-    na: Sequence[str] | None = None,
-) -> pl.DataFrame:
+def read_table(source: Any, **options: Any) -> pl.DataFrame:
     """A typed frame of the data rows, or an InputError that names the cause and the option that settles it.
 
-    `source` is a text file, workbook, SPSS or Parquet file, a folder or glob of Parquet files, "-" for standard
-    input, a frame or an array. The options override the guesses; `header_row` counts from 1, and 0 means none.
+    `source` is a file, a folder or glob of Parquet files, "-" for standard input, a frame or an array. The options are
+    `sep`, `decimal`, `encoding`, `sheet`, `header_row` (from 1; 0 means none), `na` and `keep_rows`.
     """
-    options = ReadOptions(sep, decimal, encoding, sheet, header_row, na)
-    with open_table(source, options) as table:
+    with _opened(source, ReadOptions(**options), None, Budget()) as table:
         for stray in table.strays.values():
             raise stray.error
         frame = table.parts[0].read()
-    if codes := numbers_among(options.na or ()):
-        numbers = pl.selectors.numeric()
-        return frame.with_columns(pl.when(~numbers.cast(pl.Float64).is_in(codes)).then(numbers))
-    return frame
+    return frame.with_columns(declared.labelled(frame.get_column(name)) for name, declared in table.declared.items())
 
 
 @contextmanager
 def open_table(
-    source: Any, options: ReadOptions = _GUESS_ALL, memory: int | None = None, lazy: bool = False
+    source: Any,
+    options: ReadOptions = _GUESS_ALL,
+    memory: int | None = None,
+    lazy: bool = False,
+    remembered: Spelling | None = None,
 ) -> Iterator[Table]:
     """The table in parts that suit `memory` bytes; `lazy` leaves them unloaded. Temporary files last for the block.
 
     Given `memory`, a table of one part holds all it needs, and can still be read and written after the block.
+    `remembered` is the `spelling` of an earlier table. With it, `na` may name columns that this table lacks.
     """
-    budget = Budget(memory, lazy)
+    with _opened(source, options, remembered, Budget(memory, lazy)) as table:
+        for name in table.columns:
+            if name.startswith("^") and name.endswith("$"):  # Polars' expressions take it for a pattern
+                raise InputError("The column name {column} starts with ^ and ends with $. Rename it.", column=name)
+        yield table
+
+
+@contextmanager
+def _opened(source: Any, options: ReadOptions, remembered: Spelling | None, budget: Budget) -> Iterator[Table]:
+    hints = remembered or NOTHING_REMEMBERED
     with ExitStack() as stack:
         scratch = cache(lambda: stack.enter_context(scratch_folder()))
         if not isinstance(source, str | os.PathLike):
-            yield read_frame(source, options, budget)
+            table = read_frame(source, options, hints, budget)
         elif os.fspath(source) == "-":
-            yield _read_file(spool_standard_input(scratch), options, budget, scratch)
+            table = _read_file(spool_standard_input(scratch), options, hints, budget, scratch)
         else:
-            yield _read_path(Path(os.path.expanduser(source)), options, budget, scratch)  # noqa: PTH111 (never raises)
+            path = Path(os.path.expanduser(source))  # noqa: PTH111 (never raises)
+            table = _read_path(path, options, hints, budget, scratch)
+        if remembered is None:
+            require_named_columns(options.na, table.columns)
+        missing = na_for(options.na, table.columns)
+        yield replace(table, parts=[MaskedPart(part, missing) for part in table.parts]) if missing else table
 
 
-def _read_path(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch) -> Table:
+def _read_path(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
     try:
         if path.exists() and not path.is_dir():
             home, files = path.parent, [path]
         else:
             home, files = _find_files(path)
         if len(files) == 1 and not path.is_dir():
-            table, name = _read_file(files[0], options, budget, scratch), _stem(files[0])
+            table, name = _read_file(files[0], options, remembered, budget, scratch), _stem(files[0])
         else:
             hive = any("=" in str(file.parent.relative_to(home)) for file in files)
             table, name = read_parquet(files, hive, budget), _stem(home.resolve())
@@ -96,17 +103,17 @@ def _read_path(path: Path, options: ReadOptions, budget: Budget, scratch: Scratc
     return replace(table, name=name, paths=tuple(files))
 
 
-def _read_file(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch) -> Table:
+def _read_file(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
     path = unpack(path, scratch)
     match kind_of(path):
         case "parquet":
             return read_parquet([path], False, budget)
         case "workbook":
-            return read_workbook(path, options)
-        case "spss":
-            return table_of_frame(read_spss(path, options.encoding), budget)
+            return read_workbook(path, options, remembered)
+        case kind if kind in READERS:
+            return read_statistical(path, kind, options, budget)
         case "text":
-            return read_text(path, options, budget, scratch)
+            return read_text(path, options, remembered, budget, scratch)
         case kind:
             raise InputError("This is a {kind} file. Save the table as CSV, xlsx or Parquet.", kind=kind)
 

@@ -1,6 +1,6 @@
 """An open table: its parts, what was decided in reading it, and how it is written back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -8,28 +8,34 @@ from typing import Protocol
 import polars as pl
 
 from zentroid.findings import Finding
+from zentroid.table.declared import Declared
 from zentroid.table.rules.formats import Stray
+from zentroid.table.spelling import NOTHING_REMEMBERED, Spelling
 
 
 class Part(Protocol):
     """Consecutive rows. Parts can be pickled, and those of one table have one schema."""
 
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame: ...
+    def read(self) -> pl.DataFrame:
+        """The values to analyse, with null for all that the file or the option `na` declares missing."""
+
+    def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
+        """The rows to hand back, with their missing-value codes and labels.
+
+        `values` is the outcome of `read`, if that is at hand. Writers ask for the cells `verbatim`: 3.750 as text.
+        """
 
 
 @dataclass(frozen=True)
 class FramePart:
     frame: pl.DataFrame
+    given: pl.DataFrame | None = None  # the rows to hand back, where they differ
 
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return self.frame if columns is None else self.frame[list(columns)]
+    def read(self) -> pl.DataFrame:
+        return self.frame
 
-
-def as_given(part: Part, frame: pl.DataFrame | None = None) -> pl.DataFrame:
-    """The part's rows to hand back. `frame` is `part.read()`, if that is at hand."""
-    if isinstance(part, FramePart):
-        return part.frame
-    return part.read() if frame is None else frame
+    def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
+        return self.frame if self.given is None else self.given
 
 
 class Writer(Protocol):
@@ -38,22 +44,14 @@ class Writer(Protocol):
     @property
     def suffix(self) -> str: ...
 
-    def write_piece(
-        self,
-        folder: Path,
-        number: int,
-        part: Part,
-        added: pl.DataFrame,
-        renamed: Mapping[str, str],
-        frame: pl.DataFrame | None = None,
-    ) -> Path:
-        """The part's rows beside the added columns. `frame` is `part.read()`, if that is at hand."""
+    def write_piece(self, rows: pl.DataFrame, piece: Path, is_first: bool) -> None:
+        """Writes a part's `original(verbatim=True)`, with any columns added, to a temporary file."""
 
     def join(self, pieces: Sequence[Path], target: Path, groups: pl.DataFrame | None = None) -> None:
         """Use up the pieces, in order. A workbook gets `groups` as its second sheet."""
 
-    def write_small(self, frame: pl.DataFrame, target: Path) -> None:
-        """A CSV file that opens in the same program as the table."""
+    def write_small(self, frame: pl.DataFrame, target: Path, decimal: str = ".") -> None:
+        """A CSV file that opens in the same program as the table. `decimal` is the mark of the user's language."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,9 @@ class Table:
     columns: list[str]
     writer: Writer
     findings: list[Finding] = field(default_factory=list)
-    strays: dict[str, Stray] = field(default_factory=dict)
+    strays: dict[str, Stray] = field(default_factory=dict)  # only a job that needs such a column raises its error
+    declared: dict[str, Declared] = field(default_factory=dict)  # of the columns about which the file declares anything
+    spelling: Spelling = NOTHING_REMEMBERED
     name: str = "table"
     paths: tuple[Path, ...] = ()
 

@@ -3,7 +3,7 @@
 import datetime
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,16 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.findings import Finding
+from zentroid.table.frames import whole_as_integers
 from zentroid.table.limits import MOST_WORKBOOK_BYTES, require_modest_unpacking
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.census import LINE
-from zentroid.table.rules.grid import Survey
+from zentroid.table.rules.cells import NATIVE, shape_of
 from zentroid.table.rules.head import Row
 from zentroid.table.rules.header import find_header
-from zentroid.table.rules.spelling import NATIVE, shape_of
-from zentroid.table.table import FramePart, Table
+from zentroid.table.rules.inference import Inference
+from zentroid.table.rules.patterns import LINE
+from zentroid.table.spelling import Spelling
+from zentroid.table.table import Table
 from zentroid.table.writing.workbook import WorkbookWriter
 
 _HEAD_ROWS = 200
@@ -26,33 +28,49 @@ _TABLE_ROWS = 20  # with numbers, that make a sheet more than a cover or a summa
 
 
 @dataclass(frozen=True)
-class SheetPart(FramePart):
-    columns: list[Sequence[Any]]  # of the frame, with the cells as they were
+class SheetPart:
+    frame: pl.DataFrame
+    cells: list[Sequence[Any]]  # of each column, as they were
+
+    def read(self) -> pl.DataFrame:
+        return self.frame
+
+    def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
+        if not verbatim:
+            return self.frame
+        columns = ([getattr(cell, "value", cell) for cell in column] for column in self.cells)
+        return pl.DataFrame(
+            dict(zip(self.frame.columns, (pl.Series(c, dtype=pl.Object) for c in columns), strict=True))
+        )
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Table:
-    cells, first_line, findings = _load(path, options.sheet)
-    head = cells[: _HEAD_ROWS + (options.header_row or 0)]
+def read_workbook(path: Path, options: ReadOptions, remembered: Spelling) -> Table:
+    sheet, cells, first_line, findings = _load(path, options.sheet, remembered.sheet)
+    head = cells[: _HEAD_ROWS + (options.header_row or remembered.header_row or 0)]
     rows = [Row(first_line + i, [_as_text(cell) or "" for cell in row]) for i, row in enumerate(head)]
-    header = find_header(rows, options.header_row, options.na)
+    header = find_header(rows, options, remembered)
     columns = list(zip(*cells[header.start :], strict=True)) or [()] * len(header.cells)
-    survey = Survey(header, options)
+    inference = Inference(header, options, remembered.within("workbook"))
     lines = pl.int_range(first_line + header.start, first_line + len(cells), eager=True)
     block = pl.DataFrame({str(j): _series(column) for j, column in enumerate(columns)} | {LINE: lines})
-    stretch = survey.inspect(block, is_last=True)
-    reading = survey.conclude([stretch])
-    data = stretch.data()
+    batch = inference.inspect(block, is_last=True)
+    inferred = inference.conclude([batch])
+    data = batch.data()
     kept = (data[LINE] - first_line - header.start).to_list()
-    originals: list[Sequence[Any]] = [columns[int(key)] for key in reading.layout.names]
+    originals: list[Sequence[Any]] = [columns[int(key)] for key in inferred.layout.names]
     if len(kept) < len(columns[0]):
         originals = [[column[i] for i in kept] for column in originals]
-    assert stretch.frame is not None
-    part = SheetPart(stretch.frame, originals)
-    return Table([part], data.height, part.frame.columns, WorkbookWriter(), findings + reading.findings, reading.strays)
+    assert batch.frame is not None
+    part = SheetPart(batch.frame, originals)
+    spelling = replace(inferred.spelling, source="workbook", sheet=sheet)
+    findings += inferred.findings
+    return Table(
+        [part], data.height, part.frame.columns, WorkbookWriter(), findings, inferred.strays, spelling=spelling
+    )
 
 
-def _load(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], int, list[Finding]]:
-    """The sheet's cells, and the number of their first row."""
+def _load(path: Path, wanted: str | None, remembered: str | None) -> tuple[str, list[list[Any]], int, list[Finding]]:
+    """The sheet's name, its cells, and the number of their first row."""
     import python_calamine as calamine
 
     _require_modest_size(path)
@@ -61,7 +79,7 @@ def _load(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], int, l
             about = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
             visible = [each.name for each in about if each.visible == calamine.SheetVisibleEnum.Visible]
             if wanted is None:
-                sheet = _data_sheet(book, visible or book.sheet_names)
+                sheet = _data_sheet(book, visible or book.sheet_names, remembered)
             else:
                 sheet = book.get_sheet_by_name(
                     _sheet_name([each.name for each in about], str(wanted)), load_merged_cells=False
@@ -76,7 +94,7 @@ def _load(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], int, l
         ) from None
     others = [name for name in visible if name != sheet.name]
     findings = [Finding("sheet", sheet=sheet.name, others=others)] if others and wanted is None else []
-    return cells, 1 + (sheet.start or (0, 0))[0], findings
+    return sheet.name, cells, 1 + (sheet.start or (0, 0))[0], findings
 
 
 def _require_modest_size(path: Path) -> None:
@@ -98,16 +116,16 @@ def _sheet_name(names: list[str], wanted: str) -> str:
     return name
 
 
-def _data_sheet(book: Any, names: list[str]) -> Any:
-    """The first sheet with a sizeable table of numbers, or else the one with most numbers."""
+def _data_sheet(book: Any, names: list[str], remembered: str | None) -> Any:
+    """The remembered sheet if it holds a row of numbers, else the first with a sizeable table, else the fullest."""
     best, most = None, -1
-    for name in names:
+    for name in sorted(names, key=lambda name: name != remembered):
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if len(names) == 1:
             return sheet
         head = sheet.to_python(nrows=_HEAD_ROWS, empty_as_none=True)
         counts = [sum(shape_of(_as_text(cell) or "") is not None for cell in row) for row in head]
-        if sum(count > 1 for count in counts) >= _TABLE_ROWS:
+        if sum(count > 1 for count in counts) >= (1 if name == remembered else _TABLE_ROWS):
             return sheet
         if sum(counts) > most:
             best, most = sheet, sum(counts)
@@ -117,9 +135,7 @@ def _data_sheet(book: Any, names: list[str]) -> Any:
 def _series(cells: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds and kinds <= {int, float}:
-        numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
-        whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
-        return numbers.cast(pl.Int64) if whole else numbers
+        return whole_as_integers(pl.Series(cells, dtype=pl.Float64, strict=False))
     if kinds == {datetime.date, datetime.datetime}:
         midnight = datetime.time()
         return pl.Series([datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in cells])

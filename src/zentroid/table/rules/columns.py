@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.table.rules.census import Census, Seen
+from zentroid.table.rules.cells import CURRENCY, NATIVE
 from zentroid.table.rules.evidence import INTEGER_DIGITS, Evidence
 from zentroid.table.rules.formats import NumberFormat, Stray
-from zentroid.table.rules.spelling import CURRENCY, NATIVE
+from zentroid.table.rules.patterns import Occurrence, TablePatterns
+from zentroid.table.spelling import NOTHING_REMEMBERED, Spelling
 
 _OTHER = {".": ",", ",": "."}
 _SAME_UNIT = {"EUR": "€", "Euro": "€", "USD": "$", "US$": "$", "GBP": "£", "Fr.": "CHF", "Fr": "CHF", "SFr.": "CHF"}
@@ -21,21 +22,34 @@ class Typing:
     formats: dict[str, NumberFormat]  # by position
     strays: dict[str, Stray]  # by name
     decimal: str | None  # the table's usual mark
+    decimals: dict[str, str]  # of the columns that show another, by casefolded name
     findings: list[Finding]
 
 
 def type_columns(
-    census: Census, names: Mapping[str, str], decimal: str | None, usual: str | None, sep: str | None
+    patterns: TablePatterns,
+    names: Mapping[str, str],
+    decimal: str | None,
+    remembered: Spelling,
+    sep: str | None = None,
+    usual: str | None = None,
 ) -> Typing:
-    """`decimal` is the user's word for every column; `usual` is a mark that other rows of the table have shown."""
-    columns = {key: column for key in names if (column := Evidence.of(census.get(key, {}))).is_numeric}
-    votes = Counter(mark for column in columns.values() if (mark := column.says))
-    usual = decimal or next((mark for mark in ".," if votes[mark] > 2 * votes[_OTHER[mark]]), usual)
+    """Settles for each column whether it holds numbers, and under which decimal mark.
+
+    `decimal` is the user's word for every column, and `usual` is a mark that other rows of the table have shown.
+    """
+    columns = {key: column for key in names if (column := Evidence.of(patterns.get(key, {}))).is_numeric}
+    shown = {names[key]: mark for key, column in columns.items() if (mark := column.says)}
+    if any(remembered.decimal_of(name) not in (None, mark) for name, mark in shown.items()):
+        remembered = NOTHING_REMEMBERED  # the file is spelt differently now
+    votes = Counter(shown.values())
+    majority = next((mark for mark in ".," if votes[mark] > 2 * votes[_OTHER[mark]]), None)
+    usual = decimal or remembered.decimal or majority or usual
     # A mark that sets off thousands in one column is not taken for decimals in another without proof.
     thousands = {_OTHER[mark] for column in columns.values() if (mark := column.says) and column.groups_under(mark)}
     formats, errors, grouped = {}, {}, []
     for key, column in columns.items():
-        mark = decimal or column.own_mark
+        mark = decimal or column.own_mark or remembered.decimal_of(names[key])
         if mark is None and (written := column.ambiguous_mark):
             mark = usual or _likely_mark(column, written, None if len(votes) > 1 else sep)
             if mark == written and written in thousands:
@@ -43,12 +57,16 @@ def type_columns(
             elif mark == _OTHER[written]:
                 grouped.append((written, names[key]))
         formats[key] = _format(column, mark or ".")
-        if error := _objection(column, mark, names[key]):
+        if error := _fault(column, mark, names[key]):
             errors[key] = error
+        if mark and column.ambiguous:
+            shown.setdefault(names[key], mark)
     fractions = {form.decimal for form in formats.values() if not form.whole and not form.has_native}
     sound = {names[key]: column for key, column in columns.items() if key not in errors}
     strays = {names[key]: Stray(error, formats.pop(key)) for key, error in errors.items()}
-    return Typing(formats, strays, usual or ("," if "," in fractions else None), _findings(sound, grouped))
+    usual = usual or ("," if "," in fractions else None)
+    others = {name.casefold(): mark for name, mark in shown.items() if mark != usual}
+    return Typing(formats, strays, usual, others, _findings(sound, grouped))
 
 
 def _likely_mark(column: Evidence, written: str, sep: str | None) -> str | None:
@@ -63,18 +81,18 @@ def _likely_mark(column: Evidence, written: str, sep: str | None) -> str | None:
 
 def _format(column: Evidence, mark: str) -> NumberFormat:
     numbers = [(shape, seen) for shape, seen in column.numbers if mark in shape.fractional]
-    noise = frozenset().union(*(shape.noise for shape, _ in numbers), filter(column.shows, _OTHER[mark]))
+    symbols = frozenset().union(*(shape.symbols for shape, _ in numbers), filter(column.shows, _OTHER[mark]))
     return NumberFormat(
         mark,
         whole=bool(numbers) and not any(s.fractional[mark] or s.width > INTEGER_DIGITS for s, _ in numbers),
-        noise=noise,
+        symbols=symbols,
         missing=tuple(seen.cell for seen in column.missing if re.search("(?i)[0-9]|nan|inf", seen.cell)),
         late_minus=any(shape.late_minus for shape, _ in numbers),
         has_native=any(seen.cell.startswith(NATIVE) for _, seen in numbers),
     )
 
 
-def _objection(column: Evidence, mark: str | None, name: str) -> InputError | None:
+def _fault(column: Evidence, mark: str | None, name: str) -> InputError | None:
     if column.texts:
         first = min(column.texts)
         return InputError(
@@ -106,7 +124,7 @@ def _objection(column: Evidence, mark: str | None, name: str) -> InputError | No
 
 
 def _mixed_units(column: Evidence, name: str) -> InputError | None:
-    units: dict[str, Seen] = {}
+    units: dict[str, Occurrence] = {}
     for shape, seen in column.numbers:
         if shape.unit or seen.cell.strip() != "0":
             units.setdefault(_SAME_UNIT.get(shape.unit, shape.unit), seen)
@@ -125,10 +143,10 @@ def _mixed_units(column: Evidence, name: str) -> InputError | None:
 
 def _findings(columns: Mapping[str, Evidence], grouped: list[tuple[str, str]]) -> list[Finding]:
     findings = []
-    if gaps := {name: column.missing for name, column in columns.items() if column.missing}:
-        seen = [each for missing in gaps.values() for each in missing]
+    if absent := {name: column.missing for name, column in columns.items() if column.missing}:
+        seen = [each for missing in absent.values() for each in missing]
         spellings, count = sorted({each.cell.strip() for each in seen}), sum(each.cells for each in seen)
-        findings.append(Finding("missing_spellings", spellings=spellings, columns=list(gaps), count=count))
+        findings.append(Finding("missing_spellings", spellings=spellings, columns=list(absent), count=count))
     if grouped:
         findings.append(Finding("thousands", mark=grouped[0][0], columns=[name for _, name in grouped]))
     if units := {name: shape.unit for name, column in columns.items() for shape, _ in column.numbers if shape.unit}:

@@ -4,21 +4,21 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from zentroid.table.rules.census import CODE, MISSING, TEXT, Seen, Spellings
-from zentroid.table.rules.spelling import NATIVE, UNIT, Shape, shape_of
+from zentroid.table.rules.cells import NATIVE, UNIT, Shape, shape_of
+from zentroid.table.rules.patterns import CODE, MISSING, TEXT, ColumnPatterns, Occurrence
 
 INTEGER_DIGITS = 18  # that always fit 64 bits
 
 
 @dataclass(frozen=True)
 class Evidence:
-    numbers: list[tuple[Shape, Seen]]
-    texts: list[Seen]
-    missing: list[Seen]
+    numbers: list[tuple[Shape, Occurrence]]
+    texts: list[Occurrence]
+    missing: list[Occurrence]
     codes: int  # texts such as C536379
 
     @classmethod
-    def of(cls, spellings: Spellings) -> "Evidence":
+    def of(cls, spellings: ColumnPatterns) -> "Evidence":
         numbers, texts, missing = [], [], []
         for key, seen in sorted(spellings.items(), key=lambda item: item[1]):
             if key.startswith(MISSING):
@@ -69,7 +69,7 @@ class Evidence:
         return self.own_mark if len(said) > 1 else next(iter(said), None)
 
     @cached_property
-    def ambiguous(self) -> list[Seen]:
+    def ambiguous(self) -> list[Occurrence]:
         """Cells such as 3.750."""
         return [seen for shape, seen in self.numbers if len(set(shape.fractional.values())) == 2]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from zentroid.errors import InputError
-from zentroid.table.rules.spelling import MINUSES, NATIVE
+from zentroid.table.rules.cells import MINUSES, NATIVE
 
 
 @dataclass(frozen=True)
 class NumberFormat:
     decimal: str = "."
     whole: bool = False
-    noise: frozenset[str] = frozenset()
+    symbols: frozenset[str] = frozenset()
     missing: tuple[str, ...] = ()
     late_minus: bool = False
     has_native: bool = False
@@ -26,8 +26,8 @@ class NumberFormat:
         if dtype != pl.String:
             return cells.cast(self.dtype, strict=False)
         plain = pl.when(~cells.is_in(self.missing)).then(cells) if self.missing else cells
-        for noise in sorted(self.noise, key=lambda noise: (-len(noise), noise)):
-            plain = plain.str.replace_all(noise, "-" if noise in MINUSES else "", literal=True)
+        for symbols in sorted(self.symbols, key=lambda symbols: (-len(symbols), symbols)):
+            plain = plain.str.replace_all(symbols, "-" if symbols in MINUSES else "", literal=True)
         if self.decimal == "," and not self.whole:
             plain = plain.str.replace_all(",", ".", literal=True)
         if self.late_minus:

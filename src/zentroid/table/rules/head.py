@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from zentroid.table.rules.spelling import NATIVE, UNIT, missing_pattern, shape_of
+from zentroid.table.rules.cells import NATIVE, UNIT, shape_of
 
-_BLANK, _GAP, _NUMBER, _CODE, _TEXT = " ", "-", "9", "0", "a"
+_BLANK, _MISSING, _NUMBER, _CODE, _TEXT = " ", "-", "9", "0", "a"
 _YEARS = frozenset(range(1800, 2201))
 _MOST_DETAILS = 30  # rows above the header that are as wide as the table
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?").fullmatch  # the usual number, told quickly
 _UNIT_LIKE = re.compile(rf"(?:in )?(?:{UNIT.pattern})|[(\[].*[)\]]|in \S+.*|[-=_]+")
 _COMMENT = re.compile(r"#(\s|#|[^\W\d_]{3})|//|```")
-_NAMES_THAT_SPELL_GAPS = ("x", "X", "Na", "Nd", "Nb", "nd", "nb", "kA")
+_NAMES_THAT_SPELL_MISSING = ("x", "X", "Na", "Nd", "Nb", "nd", "nb", "kA")
 
 
 class Row(NamedTuple):
@@ -26,8 +26,8 @@ class Row(NamedTuple):
 class Head:
     """The first rows, with each cell reduced to a letter for its kind."""
 
-    def __init__(self, rows: Sequence[Row], na: Sequence[str] | None) -> None:
-        self.rows, self._missing = rows, re.compile(missing_pattern(na))
+    def __init__(self, rows: Sequence[Row], missing: str) -> None:
+        self.rows, self._missing = rows, re.compile(missing)
         kinds = ["".join(map(self._kind, row.cells)) for row in rows]
         self.filled = [i for i, row in enumerate(kinds) if row.strip()]
         # Titles and notes have few numbers and few cells, so rows vote with their weight.
@@ -52,7 +52,7 @@ class Head:
             return _NUMBER
         if shape := shape_of(cell):
             return _CODE if shape.padded and not any(shape.fractional.values()) else _NUMBER
-        return _BLANK if not cell.strip() else _GAP if self._missing.match(cell) else _TEXT
+        return _BLANK if not cell.strip() else _MISSING if self._missing.match(cell) else _TEXT
 
     @cached_property
     def _used(self) -> int:
@@ -102,8 +102,8 @@ class Head:
 
     def _names_some(self, i: int) -> bool:
         kinds = self._in_numeric(i)
-        lettered = [self.padded(i)[j].strip() for j in self.numeric if self.kinds[i][j] == _GAP]
-        return _TEXT in kinds or any(cell in _NAMES_THAT_SPELL_GAPS for cell in lettered)
+        lettered = [self.padded(i)[j].strip() for j in self.numeric if self.kinds[i][j] == _MISSING]
+        return _TEXT in kinds or any(cell in _NAMES_THAT_SPELL_MISSING for cell in lettered)
 
     def _names_all(self, i: int) -> bool:
         return self._names_some(i) and _NUMBER not in self.kinds[i]

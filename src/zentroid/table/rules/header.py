@@ -1,15 +1,19 @@
 """Where the column names stand among the first rows, and what they are."""
 
 import unicodedata
+import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.table.limits import require_few_columns
+from zentroid.table.missing import pattern_for_any
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.cells import NATIVE, shape_of, unescaped
 from zentroid.table.rules.head import Head, Row
-from zentroid.table.rules.spelling import NATIVE
+from zentroid.table.spelling import Spelling
 
 _MOST_HEADER_ROWS = 4
 
@@ -23,8 +27,42 @@ class Header:
     findings: list[Finding]
     exists: bool = True
 
+    def remembered(self, header_row: int | None) -> Spelling:
+        """What the next file can use of it. `header_row` is the option."""
+        if not self.exists:
+            return Spelling(header_row=0)
+        return Spelling(header_row=header_row and int(header_row), header_checksum=checksum(self.cells))
 
-def find_header(rows: Sequence[Row], header_row: int | None, na: Sequence[str] | None) -> Header:
+
+def find_header(rows: Sequence[Row], options: ReadOptions, remembered: Spelling) -> Header:
+    """The row that `options` name, else one with the remembered names, else the one that looks the part."""
+    missing = pattern_for_any(options.na)
+    header = _header(rows, options.header_row, missing)
+    if options.header_row is not None:
+        return header
+    if remembered.header_row == 0:
+        # A first row of numbers may look like years or sizes by chance.
+        names = (header.cells[j] for j in header.numeric if j < len(header.cells))
+        if header.exists and header.start == 1 and header.numeric and all(map(shape_of, names)):
+            return _header(rows, 0, missing)
+        return header
+    is_settled = not remembered.header_row and checksum(header.cells) == remembered.header_checksum
+    line = None if is_settled else remembered_header_line(rows, remembered)
+    return _header(rows, line, missing) if line else header
+
+
+def remembered_header_line(rows: Iterable[Row], remembered: Spelling) -> int | None:
+    if remembered.header_checksum is None:
+        return None
+    return next((row.line for row in rows if checksum(row.cells) == remembered.header_checksum), None)
+
+
+def checksum(names: Sequence[str]) -> int:
+    """Of a header, whatever its letter case and order."""
+    return zlib.crc32("\n".join(sorted(filter(None, (tidy(name).casefold() for name in names)))).encode())
+
+
+def _header(rows: Sequence[Row], header_row: int | None, missing: str) -> Header:
     if not any(cell.strip() for row in rows for cell in row.cells):
         raise InputError("The table is empty. Check that it was saved or exported completely.")
     require_few_columns(max(len(row.cells) for row in rows))
@@ -32,9 +70,9 @@ def find_header(rows: Sequence[Row], header_row: int | None, na: Sequence[str] |
         at = next((i for i, row in enumerate(rows) if row.line >= header_row), None)
         if at is None or not "".join(rows[at].cells).strip():
             raise InputError("Row {line} is empty, so it holds no column names. Check --header-row.", line=header_row)
-        head = Head(rows[at:], na)
+        head = Head(rows[at:], missing)
         return Header(head.fitted(0), head.numeric, at + 1, [], [])
-    head = Head(rows, na)
+    head = Head(rows, missing)
     if header_row == 0:
         return Header([""] * head.width, head.numeric, 0, [], [], exists=False)
     at, is_header = head.beginning()
@@ -53,7 +91,7 @@ def find_header(rows: Sequence[Row], header_row: int | None, na: Sequence[str] |
 
 
 def tidy(cell: str) -> str:
-    name = unicodedata.normalize("NFC", cell.replace(NATIVE, "").replace("\ufeff", ""))
+    name = unicodedata.normalize("NFC", unescaped(cell.replace(NATIVE, "").replace("\ufeff", "")))
     return " ".join(name.split())
 
 

@@ -7,10 +7,12 @@ from typing import Any
 import polars as pl
 
 from zentroid.errors import InputError
-from zentroid.table.rules.census import LINE
+from zentroid.table.missing import pattern_for_any
+from zentroid.table.options import ReadOptions
+from zentroid.table.rules.cells import NATIVE, NUMBER, shape_of
 from zentroid.table.rules.columns import excerpt
 from zentroid.table.rules.header import Header, tidy, unique_names
-from zentroid.table.rules.spelling import NATIVE, NUMBER, shape_of
+from zentroid.table.rules.patterns import LINE
 
 # A block has these columns if some of its lines may have another number of cells than the header.
 CELLS, EXTRA = "cells", "extra"
@@ -23,7 +25,9 @@ _REMARK = re.compile(
 _MOST_DETAILS = 30
 
 
-def without_notes(block: pl.DataFrame, header: Header, missing: str, is_last: bool) -> tuple[pl.DataFrame, list[int]]:
+def without_notes(
+    block: pl.DataFrame, header: Header, options: ReadOptions, is_last: bool
+) -> tuple[pl.DataFrame, list[int]]:
     """The block's data rows, and the lines of its notes. A row of data with too many or too few cells is an error."""
     parsed = (block.to_series(j) for j in header.numeric if j < block.width - 1)
     if (
@@ -32,28 +36,29 @@ def without_notes(block: pl.DataFrame, header: Header, missing: str, is_last: bo
         and any(column.dtype != pl.String and not column.has_nulls() for column in parsed)
     ):
         return block, []
-    judge = _Judge(block, header, missing)
-    details = judge.details_start() if is_last else block.height
-    if details == block.height and not judge.odd.any():
+    finder = _NoteFinder(block, header, pattern_for_any(options.na))
+    details = finder.details_start() if is_last and not options.keep_rows else block.height
+    if details == block.height and not finder.odd.any():
         return block.drop(CELLS, EXTRA, strict=False), []
     filled = block.drop(LINE, CELLS, strict=False).select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    suspects = (judge.odd & filled).head(details).arg_true()
-    sure = (~judge.odd).head(details).arg_true()
+    suspects = (finder.odd & filled).head(details).arg_true()
+    sure = (~finder.odd).head(details).arg_true()
     footer = sure[-1] if is_last and len(sure) else block.height
     notes: list[int] = []
     set_apart = False  # below the last numbers, and below an empty row or a note
     for i, row in zip(suspects, block[suspects].iter_rows(named=True), strict=True):
         if i > footer:
             set_apart = set_apart or not filled[i - 1] or notes[-1:] == [block[LINE][i - 1]]
-        if judge.is_note(row, set_apart):
+        is_note = finder.is_note(row, set_apart)
+        if finder.repeats_header(row) or (is_note and not options.keep_rows):
             notes.append(row[LINE])
-        else:
-            judge.require_width(row)
+        elif not is_note or row.get(EXTRA):  # a note that is kept may be short, but must not lose a cell
+            finder.require_width(row)
     notes += block[LINE].filter(filled & (pl.int_range(block.height, eager=True) >= details)).to_list()
     return block.filter(filled & ~block[LINE].is_in(notes)).drop(CELLS, EXTRA, strict=False), notes
 
 
-class _Judge:
+class _NoteFinder:
     def __init__(self, block: pl.DataFrame, header: Header, missing: str) -> None:
         self._block, self._header, self._missing = block, header, missing
         self._columns = block.drop(LINE, CELLS, EXTRA, strict=False).get_columns()
@@ -112,10 +117,12 @@ class _Judge:
     def _names(self) -> list[str]:
         return [tidy(cell) for cell in self._header.cells]
 
+    def repeats_header(self, row: dict[str, Any]) -> bool:
+        cells = ("" if (cell := row[str(j)]) is None else tidy(str(cell)) for j in range(self._width))
+        return self._header.exists and all(cell == name for cell, name in zip(cells, self._names, strict=True))
+
     def is_note(self, row: dict[str, Any], set_apart: bool) -> bool:
         cells = {j: str(cell) for j in range(self._width) if (cell := row[str(j)]) is not None}
-        if self._header.exists and all(tidy(cells.get(j, "")) == name for j, name in enumerate(self._names)):
-            return True
         first = next(iter(cells.values()), row.get(EXTRA) or "")
         fits, alone = row.get(CELLS, self._width) == self._width, len(cells) == 1
         if _COMMENT.match(first) and 0 in cells:

@@ -8,7 +8,7 @@ from itertools import product
 
 from zentroid.errors import InputError
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.spelling import shape_of
+from zentroid.table.rules.cells import shape_of
 
 _SEPARATORS = "\t;|,"  # of those that fit equally well, the first: a comma may be a decimal mark
 _SNIFFED_LINES = 100

@@ -2,7 +2,7 @@
 
 import codecs
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,17 +13,18 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.table.limits import Budget
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.grid import Layout, Reading, Stretch, Survey, without_lines
+from zentroid.table.rules.inference import Batch, Inference, Inferred, Layout, without_lines
+from zentroid.table.spelling import Spelling
 from zentroid.table.table import Part, Table
 from zentroid.table.text.chunks import Chunk, cut
 from zentroid.table.text.dialect import Dialect
 from zentroid.table.text.encoding import detect_encoding, in_utf8
-from zentroid.table.text.opening import Opening, read_opening
 from zentroid.table.text.records import Splitter
+from zentroid.table.text.start import FileStart, read_start
 from zentroid.table.unpack import Scratch
 from zentroid.table.writing.csv import CsvWriter
 
-_Inspected = tuple[Chunk, Stretch]
+_Inspected = tuple[Chunk, Batch]
 
 _CHUNK_BYTES = range(4 << 10, 8 << 20)
 _CHUNKS_AT_ONCE = 2
@@ -36,11 +37,12 @@ class TextPart:
     layout: Layout
     frame: pl.DataFrame | None  # of a table that stays in memory
 
-    def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        frame = pl.concat(map(self.layout.frame, self._blocks(parse=True))) if self.frame is None else self.frame
-        return frame if columns is None else frame[list(columns)]
+    def read(self) -> pl.DataFrame:
+        return pl.concat(map(self.layout.frame, self._blocks(parse=True))) if self.frame is None else self.frame
 
-    def as_written(self) -> pl.DataFrame:
+    def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
+        if not verbatim:
+            return self.read() if values is None else values
         names = self.layout.names
         return pl.concat(block[list(names)].rename(names) for block in self._blocks(parse=False))
 
@@ -48,30 +50,33 @@ class TextPart:
         return [without_lines(self.splitter.block(chunk, parse), dropped) for chunk, dropped in self.chunks]
 
 
-def read_text(path: Path, options: ReadOptions, budget: Budget, scratch: Scratch) -> Table:
+def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
     encoding = codecs.lookup(options.encoding).name if options.encoding else detect_encoding(path)
     path = in_utf8(path, encoding, scratch).absolute()
-    opening = read_opening(path, options)
-    splitter, growth = opening.splitter, 1 + 8 * opening.cells_per_byte  # the text stays beside its values
+    start = read_start(path, options, remembered)
+    splitter, growth = start.splitter, 1 + 8 * start.cells_per_byte  # the text stays beside its values
     size = path.stat().st_size * growth
-    survey, kept = Survey(opening.header, options, opening.sep, splitter.plain.parsed), budget.holds(size)
+    inference = Inference(start.header, options, remembered.within("text", start.sep), start.sep, splitter.plain.parsed)
+    kept = budget.holds(size)
 
     def inspect(chunk: Chunk) -> _Inspected:
         stored = chunk if kept and budget.memory else replace(chunk, source=path)
         reload = None if kept else partial(splitter.block, stored)
-        return stored, survey.inspect(splitter.block(chunk), chunk.is_last, reload)
+        return stored, inference.inspect(splitter.block(chunk), chunk.is_last, reload)
 
     chunk_bytes = int(min(max(budget.part_bytes / growth, _CHUNK_BYTES.start), _CHUNK_BYTES.stop))
-    found = _in_turn(inspect, cut(path, opening.start, opening.line, chunk_bytes, splitter.sep, splitter.newline[-1]))
-    reading = survey.conclude([stretch for _, stretch in found])
+    found = _in_turn(inspect, cut(path, start.offset, start.line, chunk_bytes, splitter.sep, splitter.newline[-1]))
+    inferred = inference.conclude([batch for _, batch in found])
 
-    rows = sum(stretch.rows for _, stretch in found)
-    found = [(chunk, stretch) for chunk, stretch in found if stretch.rows] or found[:1]
+    rows = sum(batch.rows for _, batch in found)
+    found = [(chunk, batch) for chunk, batch in found if batch.rows] or found[:1]
     runs = [found] if budget.is_one_part(rows, size) else [[each] for each in found]
-    parts: list[Part] = [_part(run, splitter, reading.layout) for run in runs]
-    dialect = _dialect(opening, reading, encoding)
-    findings = _findings(dialect, reading.layout) + reading.findings
-    return Table(parts, rows, list(reading.layout.names.values()), CsvWriter(dialect), findings, reading.strays)
+    parts: list[Part] = [_part(run, splitter, inferred.layout) for run in runs]
+    dialect = _dialect(start, inferred, encoding)
+    findings = _findings(dialect, inferred.layout) + inferred.findings
+    spelling = replace(inferred.spelling, source="text", encoding=encoding, sep=start.sep)
+    columns = list(inferred.layout.names.values())
+    return Table(parts, rows, columns, CsvWriter(dialect), findings, inferred.strays, spelling=spelling)
 
 
 def _in_turn(inspect: Callable[[Chunk], _Inspected], chunks: Iterator[Chunk]) -> list[_Inspected]:
@@ -86,22 +91,22 @@ def _in_turn(inspect: Callable[[Chunk], _Inspected], chunks: Iterator[Chunk]) ->
 
 
 def _part(run: list[_Inspected], splitter: Splitter, layout: Layout) -> TextPart:
-    frames = [stretch.frame for _, stretch in run if stretch.frame is not None]
-    chunks = [(chunk, stretch.dropped) for chunk, stretch in run]
+    frames = [batch.frame for _, batch in run if batch.frame is not None]
+    chunks = [(chunk, batch.dropped) for chunk, batch in run]
     return TextPart(chunks, splitter, layout, pl.concat(frames) if frames else None)
 
 
-def _dialect(opening: Opening, reading: Reading, encoding: str) -> Dialect:
+def _dialect(start: FileStart, inferred: Inferred, encoding: str) -> Dialect:
     """Where the file leaves one open, a semicolon goes with a decimal comma."""
-    all_whole = all(form.whole for form in reading.layout.formats.values())
-    decimal = reading.decimal or ("," if opening.sep == ";" and all_whole else ".")
-    sep = opening.sep or (";" if decimal == "," else ",")
-    return Dialect(sep, decimal, encoding, opening.bom, opening.splitter.newline[-2:], opening.announced)
+    all_whole = all(form.whole for form in inferred.layout.formats.values())
+    decimal = inferred.spelling.decimal or ("," if start.sep == ";" and all_whole else ".")
+    sep = start.sep or (";" if decimal == "," else ",")
+    return Dialect(sep, decimal, encoding, start.bom, start.splitter.newline[-2:], start.announced)
 
 
 def _findings(dialect: Dialect, layout: Layout) -> list[Finding]:
     encoding = "utf-8" if dialect.encoding in ("ascii", "utf-8-sig") else dialect.encoding
-    bare_numbers = not any(form.noise or form.late_minus for form in layout.formats.values())
+    bare_numbers = not any(form.symbols or form.late_minus for form in layout.formats.values())
     if bare_numbers and (dialect.sep, dialect.decimal, encoding, dialect.announced) == (",", ".", "utf-8", False):
         return []
     return [

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from zentroid.table.limits import MOST_ROW_BYTES
-from zentroid.table.rules.census import LINE
 from zentroid.table.rules.head import Row
 from zentroid.table.rules.notes import CELLS, EXTRA
+from zentroid.table.rules.patterns import LINE
 from zentroid.table.text.chunks import Chunk, count, overlong
 from zentroid.table.text.encoding import undecodable
 from zentroid.table.text.plain import PlainColumns
@@ -82,7 +82,7 @@ class Splitter:
             separator=self.sep,
             schema=schema,
             decimal_comma=plain.mark == ",",
-            null_values=dict.fromkeys(plain.dtypes, plain.gap) if plain.gap else None,
+            null_values=dict.fromkeys(plain.dtypes, plain.na) if plain.na else None,
         )
         texts = block[[name for name in schema if name not in plain.dtypes]]
         if block[:, -1].has_nulls():  # short lines are padded
@@ -90,7 +90,7 @@ class Splitter:
             lacking = block.height * (self.width - 1) - count(data, self.sep) + inside
             if lacking and lacking != _empty_lines(data) * (self.width - 1):
                 return None
-            if plain.gap and block.select(pl.all_horizontal(pl.all().is_null()).any()).item():
+            if plain.na and block.select(pl.all_horizontal(pl.all().is_null()).any()).item():
                 return None
         if plain.mark == "," and b"." in data and count(data, ".") != _occurrences(texts, "."):  # 3.750 becomes 3.75
             return None

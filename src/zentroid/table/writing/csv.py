@@ -3,18 +3,16 @@
 import codecs
 import shutil
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
-from zentroid.table.rules.spelling import INFINITY, NUMBER
-from zentroid.table.table import Part, as_given
+from zentroid.table.rules.cells import FORMULA, INFINITY, NUMBER
 from zentroid.table.text.dialect import Dialect
 
-_FORMULA = r"^\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|^[\t\r]"
-_HARMLESS = f"{NUMBER}|^ *-+ *$"
+_HARMLESS = f"{NUMBER}|^ *-+ *$|^-(?i:nan)$"
 _CELLS_AT_ONCE = 2_000_000
 _LOOKALIKES = {"≥": ">=", "≤": "<=", "–": "-", "−": "-", "’": "'", "“": '"', "”": '"', "„": '"'}
 
@@ -39,21 +37,17 @@ class CsvWriter:
     dialect: Dialect = field(default_factory=Dialect)
     suffix = ".csv"
 
-    def write_piece(
-        self,
-        folder: Path,
-        number: int,
-        part: Part,
-        added: pl.DataFrame,
-        renamed: Mapping[str, str],
-        frame: pl.DataFrame | None = None,
-    ) -> Path:
-        if hasattr(part, "as_written"):
-            frame = part.as_written()
-        rows = as_given(part, frame).rename(dict(renamed)).hstack(added)
-        piece = folder / f"piece-{number}"
-        self._write(rows, piece, opens=number == 0)
-        return piece
+    def write_piece(self, rows: pl.DataFrame, piece: Path, is_first: bool) -> None:
+        dialect = self.dialect
+        # Python would start every piece with a byte-order mark.
+        encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(
+            dialect.encoding, dialect.encoding
+        )
+        with piece.open("wb") as file:
+            for text in self._texts(rows, with_header=is_first):
+                if is_first and not file.tell():
+                    text = self._opening(text) + text
+                file.write(text.encode(encoding, "zentroid-nearest"))
 
     def join(self, pieces: Sequence[Path], target: Path, groups: pl.DataFrame | None = None) -> None:
         shutil.move(pieces[0], target)
@@ -63,20 +57,8 @@ class CsvWriter:
                     shutil.copyfileobj(source, file, 1 << 20)
                 piece.unlink()
 
-    def write_small(self, frame: pl.DataFrame, target: Path) -> None:
-        self._write(frame, target, opens=True)
-
-    def _write(self, frame: pl.DataFrame, path: Path, opens: bool) -> None:
-        dialect = self.dialect
-        # Python would start every piece with a byte-order mark.
-        encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(
-            dialect.encoding, dialect.encoding
-        )
-        with path.open("wb") as file:
-            for text in self._texts(frame, opens):
-                if opens and not file.tell():
-                    text = self._opening(text) + text
-                file.write(text.encode(encoding, "zentroid-nearest"))
+    def write_small(self, frame: pl.DataFrame, target: Path, decimal: str = ".") -> None:
+        self.write_piece(frame, target, is_first=True)
 
     def _opening(self, text: str) -> str:
         dialect = self.dialect
@@ -109,7 +91,7 @@ def _escaped(frame: pl.DataFrame) -> pl.DataFrame:
     select = pl.selectors
     frame = frame.with_columns((select.categorical() | select.enum()).cast(pl.String), select.duration().dt.to_string())
     escaped = []
-    for runs in frame.select(select.string().str.contains(_FORMULA)):
+    for runs in frame.select(select.string().str.contains(FORMULA)):
         if runs.any():
             text = frame.get_column(runs.name)
             harmless = text.str.contains(_HARMLESS) | text.str.contains(INFINITY)

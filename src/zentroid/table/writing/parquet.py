@@ -1,33 +1,21 @@
 """Rows as Parquet."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
-from zentroid.table.table import Part, as_given
 from zentroid.table.writing.csv import CsvWriter
 
 
 class ParquetWriter:
     suffix = ".parquet"
 
-    def write_piece(
-        self,
-        folder: Path,
-        number: int,
-        part: Part,
-        added: pl.DataFrame,
-        renamed: Mapping[str, str],
-        frame: pl.DataFrame | None = None,
-    ) -> Path:
-        rows = as_given(part, frame).rename(dict(renamed)).hstack(added)
-        piece = folder / f"piece-{number}"
+    def write_piece(self, rows: pl.DataFrame, piece: Path, is_first: bool) -> None:
         with _as_os_error():
             rows.write_parquet(piece, compression="snappy", row_group_size=_rows_at_once(rows.width))
-        return piece
 
     def join(self, pieces: Sequence[Path], target: Path, groups: pl.DataFrame | None = None) -> None:
         if len(pieces) == 1:
@@ -39,7 +27,7 @@ class ParquetWriter:
         for piece in pieces:
             piece.unlink()
 
-    def write_small(self, frame: pl.DataFrame, target: Path) -> None:
+    def write_small(self, frame: pl.DataFrame, target: Path, decimal: str = ".") -> None:
         CsvWriter().write_small(frame, target)
 
 

@@ -3,7 +3,7 @@
 import datetime
 import math
 import pickle
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -26,22 +26,10 @@ _TIME_FORMATS = {
 class WorkbookWriter:
     suffix = ".xlsx"
 
-    def write_piece(
-        self,
-        folder: Path,
-        number: int,
-        part: Any,
-        added: pl.DataFrame,
-        renamed: Mapping[str, str],
-        frame: pl.DataFrame | None = None,
-    ) -> Path:
-        names = [renamed.get(name, name) for name in part.frame.columns] + added.columns
-        if len(names) > _MOST_COLUMNS:
+    def write_piece(self, rows: pl.DataFrame, piece: Path, is_first: bool) -> None:
+        if rows.width > _MOST_COLUMNS:
             raise InputError("The sheet has no room for more columns. Save it as CSV, and give that file.")
-        piece = folder / f"piece-{number}"
-        cells = [[getattr(cell, "value", cell) for cell in column] for column in part.columns]
-        piece.write_bytes(pickle.dumps((names, cells + _cells(added))))
-        return piece
+        piece.write_bytes(pickle.dumps((rows.columns, _cells(rows))))
 
     def join(self, pieces: Sequence[Path], target: Path, groups: pl.DataFrame | None = None) -> None:
         import xlsxwriter
@@ -59,8 +47,10 @@ class WorkbookWriter:
         target.write_bytes(packed.getbuffer())
         piece.unlink()
 
-    def write_small(self, frame: pl.DataFrame, target: Path) -> None:
-        CsvWriter(Dialect(bom=True)).write_small(frame, target)
+    def write_small(self, frame: pl.DataFrame, target: Path, decimal: str = ".") -> None:
+        """A workbook has no dialect, so this is the one that a spreadsheet program in the user's language expects."""
+        dialect = Dialect(";" if decimal == "," else ",", decimal, bom=True, newline="\r\n")
+        CsvWriter(dialect).write_small(frame, target)
 
 
 def _cells(frame: pl.DataFrame) -> list[list[Any]]:

@@ -1,9 +1,7 @@
-"""How one cell may spell a number or a gap. The patterns suit both Python and Polars."""
+"""How one cell may spell a number or a missing value. The patterns suit both Python and Polars."""
 
-import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -13,22 +11,26 @@ MINUSES = "−–—‐‑‒－"
 APOSTROPHES = "'’‘´`ʼ"
 
 _PADDING = SPACES + "\r\n"
-_GAP = f"[{_PADDING}]*"
+_BLANKS = f"[{_PADDING}]*"
 _SIGN = f"[-+{MINUSES}]"
 _CURRENCY = r"[€£¥₹₽₺₩]|(?:US|R|A|C)?\$|CHF|EUR|USD|GBP|JPY|SEK|NOK|DKK|PLN|CZK|S?Fr\.?|Euro|kr\.?|zł|Kč"
 _MEASURE = "[%‰]|°[CF]?|[kcmµ]?m[²³]?|[km]?g|ml|k?Wh?|km/h|ha|min|ms"
 CURRENCY = re.compile(_CURRENCY)
 UNIT = re.compile(f"{_CURRENCY}|{_MEASURE}")
 NUMBER = (
-    rf"^{_GAP}(?P<open>\()?(?P<sign>{_SIGN})?{_GAP}(?:(?P<before>{_CURRENCY}|%){_GAP}(?P<late_sign>{_SIGN})?)?"
+    rf"^{_BLANKS}(?P<open>\()?(?P<sign>{_SIGN})?{_BLANKS}(?:(?P<before>{_CURRENCY}|%){_BLANKS}(?P<late_sign>{_SIGN})?)?"
     rf"(?P<digits>[0-9]+(?:[.,{APOSTROPHES}{SPACES}][0-9]{{2,3}})*?(?:[.,][0-9]*)?|[.,][0-9]+)"
     rf"(?P<exponent>[eE][-+]?[0-9]+)?(?P<dash>[-{MINUSES}]{{1,2}})?"
-    rf"(?:{_GAP}(?P<after>{_CURRENCY}|{_MEASURE})|[{SPACES}](?P<word>[A-Za-zÄÖÜäöü/]{{1,8}}\.?))?"
-    rf"{_GAP}(?P<close>\))?{_GAP}$"
+    rf"(?:{_BLANKS}(?P<after>{_CURRENCY}|{_MEASURE})|[{SPACES}](?P<word>[A-Za-zÄÖÜäöü/]{{1,8}}\.?))?"
+    rf"{_BLANKS}(?P<close>\))?{_BLANKS}$"
 )
-INFINITY = f"(?i)^{_GAP}[-+]?inf(?:inity)?{_GAP}$"
+INFINITY = f"(?i)^{_BLANKS}[-+]?inf(?:inity)?{_BLANKS}$"
+_FORMULA = r"\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|[\t\r]"
+FORMULA = f"^(?:{_FORMULA})"  # text that a spreadsheet would run
+ESCAPED = f"^'({_FORMULA})"  # the same as we write it
 _USUAL_MISSING = (
-    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|[…·?/:x]|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan|null|\(null\)|none|nil|\\n"
+    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|\.[a-z]|[…·?/:x]|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan"
+    r"|null|\(null\)|none|nil|\\n"
     r"|k\.? ?a\.?|o\.? ?a\.|keine angaben?|fehlt|fehlend|missing|not available|\(?(?:leer|blank)\)?"
     r"|#(?:nv|n/a|na|div/0!|wert!|value!|zahl!|num!|null!|bezug!|ref!|name\?)"
 )
@@ -45,28 +47,24 @@ class Shape:
     width: int = 0  # digits
     padded: bool = False  # 007
     unit: str = ""
-    noise: frozenset[str] = frozenset()  # what must go before it can be cast, besides the other decimal mark
+    symbols: frozenset[str] = frozenset()  # what must go before it can be cast, besides the other decimal mark
     late_minus: bool = False  # 12- or (12)
     says: str | None = None  # the decimal mark that it speaks for
 
 
-def missing_pattern(na: Sequence[str] | None) -> str:
-    if na is None:
-        return f"(?i)^{_GAP}(?:{_USUAL_MISSING}){_GAP}$"
-    return f"^{_GAP}(?:{'|'.join(map(literal, na))}){_GAP}$"
+def missing_pattern(values: Sequence[str] = (), usual: bool = True) -> str:
+    """Matches the cells that hold one of these values, or a usual spelling such as NA."""
+    spellings = [*map(literal, values), *([f"(?i:{_USUAL_MISSING})"] if usual else [])]
+    return f"^{_BLANKS}(?:{'|'.join(spellings)}){_BLANKS}$"
+
+
+def unescaped(cell: str) -> str:
+    return re.sub(ESCAPED, r"\1", cell)
 
 
 def literal(text: str) -> str:
     """Unlike re.escape, this suits Polars too."""
     return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
-
-
-def numbers_among(spellings: Sequence[str]) -> list[float]:
-    found = []
-    for spelling in spellings:
-        with suppress(ValueError):
-            found.append(float(spelling))
-    return list(filter(math.isfinite, found))
 
 
 def shape_of(cell: str) -> Shape | None:
@@ -81,7 +79,7 @@ def _shape(nines: str, zero: bool) -> Shape | None:
     if nines.startswith(NATIVE):
         return Shape(dict.fromkeys(".,", not nines[1:].lstrip("-").isdigit()), nines.count("9"))
     if _infinity.match(nines):
-        return Shape(dict.fromkeys(".,", True), noise=frozenset(_PADDING) & set(nines))
+        return Shape(dict.fromkeys(".,", True), symbols=frozenset(_PADDING) & set(nines))
     if not (parts := _number.match(nines)):
         return None
     digits, dash, unit = parts["digits"], parts["dash"], parts["before"] or parts["after"] or parts["word"] or ""
@@ -104,7 +102,7 @@ def _shape(nines: str, zero: bool) -> Shape | None:
         width=digits.count("9"),
         padded=zero and digits.startswith("99"),
         unit=unit,
-        noise=frozenset(
+        symbols=frozenset(
             {unit, digits[-1] + dash if whole_amount else "", *set(nines) & {*_PADDING, *APOSTROPHES, *MINUSES}}
         )
         - {""},

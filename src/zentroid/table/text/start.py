@@ -6,8 +6,10 @@ from pathlib import Path
 
 from zentroid.table.limits import MOST_ROW_BYTES
 from zentroid.table.options import ReadOptions
+from zentroid.table.rules.cells import shape_of
 from zentroid.table.rules.head import Row
-from zentroid.table.rules.header import Header, find_header
+from zentroid.table.rules.header import Header, find_header, remembered_header_line
+from zentroid.table.spelling import Spelling
 from zentroid.table.text.chunks import overlong
 from zentroid.table.text.dialect import announced_separator, find_separator
 from zentroid.table.text.encoding import undecodable
@@ -19,24 +21,26 @@ _HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
-class Opening:
+class FileStart:
     sep: str | None  # None for a single column
     announced: bool
     bom: bool
     header: Header
     splitter: Splitter
-    start: int  # of the data, in bytes
+    offset: int  # of the data, in bytes
     line: int
     cells_per_byte: float
 
 
-def read_opening(path: Path, options: ReadOptions) -> Opening:
-    lines, bom = _head(path, options.header_row or 0)
+def read_start(path: Path, options: ReadOptions, remembered: Spelling) -> FileStart:
+    lines, bom = _head(path, options.header_row or remembered.header_row or 0)
     head = "".join(lines)
     announced = announced_separator(head)
-    sep = options.sep or announced or find_separator(head, options)
+    sep = options.sep or announced
+    if sep is None:
+        sep = remembered.sep if _fits(lines, remembered) else find_separator(head, options)
     rows = list(records(lines[bool(announced) :], sep or NO_SEPARATOR, 1 + bool(announced)))
-    header = find_header(rows, options.header_row, options.na)
+    header = find_header(rows, options, remembered)
     body = rows[header.start :]
     if (sep in (" ", "\t") or head.startswith('"')) and _has_row_names(body, len(header.cells)):
         header = replace(header, cells=["", *header.cells])
@@ -46,7 +50,17 @@ def read_opening(path: Path, options: ReadOptions) -> Opening:
     newline = next((end for end in ("\r\r\n", "\r\n", "\n", "\r") if end in head), "\n")
     plain = plain_columns([row.cells for row in body if len(row.cells) == width], sep, options)
     splitter = Splitter(sep or NO_SEPARATOR, width, newline, plain)
-    return Opening(sep, bool(announced), bom, header, splitter, start, line, width * len(rows) / len(head))
+    return FileStart(sep, bool(announced), bom, header, splitter, start, line, width * len(rows) / len(head))
+
+
+def _fits(lines: list[str], remembered: Spelling) -> bool:
+    """Whether the remembered separator brings out the remembered names."""
+    if remembered.source != "text":
+        return False
+    rows = records(lines, remembered.sep or NO_SEPARATOR, 1)
+    if remembered.header_row == 0:  # there are no names, so it must at least set numbers apart in every row
+        return all(any(map(shape_of, row.cells)) for row in rows if row.cells)
+    return remembered_header_line(rows, remembered) is not None
 
 
 def _head(path: Path, header_row: int) -> tuple[list[str], bool]:

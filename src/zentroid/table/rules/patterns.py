@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from zentroid.table.rules.spelling import INFINITY, NATIVE, NUMBER, literal, shape_of
+from zentroid.table.rules.cells import INFINITY, NATIVE, NUMBER, literal, shape_of
 
 LINE = "line"  # a block's column of line numbers; its other columns are named by position
 MISSING, TEXT, CODE = "missing:", "text", "code"
@@ -17,14 +17,14 @@ _SAMPLE_ROWS = 1000
 _MOST_USUAL = 60
 
 
-class Seen(NamedTuple):
+class Occurrence(NamedTuple):
     line: int  # of the first such cell
     cell: str
     cells: int
 
 
-Spellings = dict[str, Seen]  # by a key that cells spelt alike share
-Census = dict[str, Spellings]  # by column
+ColumnPatterns = dict[str, Occurrence]  # by a key that cells spelt alike share
+TablePatterns = dict[str, ColumnPatterns]  # by column
 
 
 @dataclass(frozen=True)
@@ -32,42 +32,44 @@ class Parsed:
     """How the columns were spelt that arrive as numbers already. By default they are a workbook's own."""
 
     marks: Mapping[str, str] = field(default_factory=dict)
-    gap: str | None = None
+    na: str | None = None
 
 
-def take_census(block: pl.DataFrame, missing: str, parsed: Parsed) -> Census:
+def count_patterns(block: pl.DataFrame, missing: str, parsed: Parsed) -> TablePatterns:
     texts = block.select(pl.selectors.string(), LINE)
     if block.height <= 4 * _SAMPLE_ROWS or texts.width == 1:
-        census = _spelt(texts.unpivot(index=LINE), missing)
+        patterns = _counted(texts.unpivot(index=LINE), missing)
     else:
-        sample = _spelt(texts.head(_SAMPLE_ROWS).unpivot(index=LINE), missing)
-        census = added_up([sample, _beyond(sample, texts.slice(_SAMPLE_ROWS), missing)])
+        sample = _counted(texts.head(_SAMPLE_ROWS).unpivot(index=LINE), missing)
+        patterns = added_up([sample, _beyond(sample, texts.slice(_SAMPLE_ROWS), missing)])
     line = block[LINE][0] if block.height else 0
-    for name, dtype, gaps in zip(block.columns, block.dtypes, block.null_count().row(0), strict=True):
+    for name, dtype, absent in zip(block.columns, block.dtypes, block.null_count().row(0), strict=True):
         if name == LINE or dtype == pl.String:
             continue
         example = f"{NATIVE}9" if dtype.is_integer() else f"{NATIVE}9.9"
         if dtype.is_float() and name in parsed.marks:
             example = f"9{parsed.marks[name]}9"
-        if gaps < block.height:
-            census[name][f"parsed {example}" if dtype.is_numeric() else TEXT] = Seen(line, example, block.height - gaps)
-        if gaps and parsed.gap:
-            census[name][MISSING + parsed.gap] = Seen(line, parsed.gap, gaps)
-    return census
+        if absent < block.height:
+            patterns[name][f"parsed {example}" if dtype.is_numeric() else TEXT] = Occurrence(
+                line, example, block.height - absent
+            )
+        if absent and parsed.na:
+            patterns[name][MISSING + parsed.na] = Occurrence(line, parsed.na, absent)
+    return patterns
 
 
-def added_up(censuses: Iterable[Census]) -> Census:
+def added_up(counts: Iterable[TablePatterns]) -> TablePatterns:
     """In the order of the lines."""
-    total: Census = defaultdict(dict)
-    for census in censuses:
-        for name, spellings in census.items():
+    total: TablePatterns = defaultdict(dict)
+    for patterns in counts:
+        for name, spellings in patterns.items():
             for key, seen in spellings.items():
                 first = total[name].get(key)
                 total[name][key] = seen if first is None else first._replace(cells=first.cells + seen.cells)
     return total
 
 
-def _beyond(sample: Census, texts: pl.DataFrame, missing: str) -> Census:
+def _beyond(sample: TablePatterns, texts: pl.DataFrame, missing: str) -> TablePatterns:
     """Cells like the sample's tell nothing new: one pattern finds them, and they are counted in its proportions."""
     usual, tests = {}, []
     for name in texts.drop(LINE).columns:
@@ -80,14 +82,14 @@ def _beyond(sample: Census, texts: pl.DataFrame, missing: str) -> Census:
             keys = [key for key, shape in shapes.items() if not (shape and shape.padded)][:_MOST_USUAL]
             usual[name] = {key: spellings[key] for key in keys}
             tests.append(cells.str.contains(f"^(?:{'|'.join(map(_pattern, keys))})$"))
-    census: Census = defaultdict(dict)
+    patterns: TablePatterns = defaultdict(dict)
     unusual = []
     for is_usual in texts.select(tests):
         name = is_usual.name
         growth = is_usual.sum() / max(sum(seen.cells for seen in usual[name].values()), 1)
-        census[name] = {key: seen._replace(cells=round(seen.cells * growth)) for key, seen in usual[name].items()}
+        patterns[name] = {key: seen._replace(cells=round(seen.cells * growth)) for key, seen in usual[name].items()}
         unusual.append(texts[[name, LINE]].filter(~is_usual).unpivot(index=LINE))
-    return added_up([census, _spelt(pl.concat(unusual), missing)])
+    return added_up([patterns, _counted(pl.concat(unusual), missing)])
 
 
 def _pattern(key: str) -> str:
@@ -97,11 +99,11 @@ def _pattern(key: str) -> str:
     return pattern.replace("\0", "[0-9]")
 
 
-def _spelt(cells: pl.DataFrame, missing: str) -> Census:
+def _counted(cells: pl.DataFrame, missing: str) -> TablePatterns:
     """Of cells stacked into one column. A number's key is its spelling in nines, after 0 if it starts with that."""
-    census: Census = defaultdict(dict)
+    patterns: TablePatterns = defaultdict(dict)
     if (cells := cells.drop_nulls()).is_empty():
-        return census
+        return patterns
     cell = cells["value"]
     is_missing = cell.str.contains(missing)
     is_number = cell.str.contains(f"^{NATIVE}|{NUMBER}") & ~is_missing
@@ -110,8 +112,8 @@ def _spelt(cells: pl.DataFrame, missing: str) -> Census:
         if group.height:
             counted = group.group_by("variable", key.alias("key")).agg(pl.first(LINE), _CELL.first(), pl.len())
             for name, spelling, *seen in counted.iter_rows():
-                census[name][spelling] = Seen(*seen)
-    return census
+                patterns[name][spelling] = Occurrence(*seen)
+    return patterns
 
 
 _CELL = pl.col("value")

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from zentroid.findings import Finding
+from zentroid.table.missing import pattern_for_all, without_values, words_by_position
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.census import CODE, LINE, TEXT, Census, Parsed, added_up, take_census
+from zentroid.table.rules.cells import ESCAPED, NATIVE
 from zentroid.table.rules.columns import excerpt, type_columns
 from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.notes import without_notes
-from zentroid.table.rules.spelling import NATIVE, missing_pattern
-from zentroid.table.rules.totals import Place, find_bare, find_labels, find_totals
+from zentroid.table.rules.patterns import CODE, LINE, TEXT, Parsed, TablePatterns, added_up, count_patterns
+from zentroid.table.rules.totals import Place, find_labels, find_totals, find_unnamed
+from zentroid.table.spelling import Spelling
 
 _LISTED = 20  # lines in a finding
 _SUMMED = 64  # columns that suffice to tell a total
@@ -26,10 +29,10 @@ class Layout:
 
     names: dict[str, str]  # by position, of the columns that are kept
     formats: dict[str, NumberFormat]
-    na: Sequence[str] | None = None
+    missing: dict[str, list[str]]  # by position, the words that mean missing in single columns of numbers
 
     def frame(self, block: pl.DataFrame) -> pl.DataFrame:
-        frame = block[list(self.names)]
+        frame = without_values(block, self.missing)[list(self.names)]
         if changes := [change for column in frame if (change := self._change(column)) is not None]:
             frame = frame.with_columns(changes)
         frame.columns = list(self.names.values())
@@ -41,20 +44,19 @@ class Layout:
             return None if dtype == form.dtype else form.parse(pl.col(key), dtype).alias(key)
         if dtype != pl.String:
             return pl.col(key).cast(pl.String) if dtype.is_numeric() else None
-        text = pl.col(key)
-        if column.str.contains(f"^[\\s{NATIVE}]|[\\p{{M}}]|\\s$").any():
-            text = text.str.strip_prefix(NATIVE).str.strip_chars().str.normalize("NFC")
-        return pl.when(~text.is_in(self.na)).then(text) if self.na else text
+        if not column.str.contains(f"^['\\s{NATIVE}]|[\\p{{M}}]|\\s$").any():
+            return None
+        return pl.col(key).str.strip_prefix(NATIVE).str.replace(ESCAPED, "$1").str.strip_chars().str.normalize("NFC")
 
 
 @dataclass(eq=False)
-class Stretch:
+class Batch:
     """A block of the table, and what is known of it."""
 
     load: Callable[[], pl.DataFrame]
     is_kept: bool
     rows: int
-    census: Census
+    patterns: TablePatterns
     notes: list[int]
     labels: dict[str, dict[int, str]]  # that a total might have, by column and line
     dropped: pl.Series  # lines that hold no data
@@ -65,103 +67,116 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Inferred:
     layout: Layout
     strays: dict[str, Stray]
-    decimal: str | None
+    spelling: Spelling
     findings: list[Finding]
 
-    def numbers(self, stretch: Stretch) -> pl.DataFrame:
+    def numbers(self, batch: Batch) -> pl.DataFrame:
         """The columns by which a total is told. Its label may have made one of them a stray."""
         layout, strays = self.layout, self.strays
         names = [name for key, name in layout.names.items() if key in layout.formats or name in strays][:_SUMMED]
-        frame = layout.frame(stretch.data()) if stretch.frame is None else stretch.frame
+        frame = layout.frame(batch.data()) if batch.frame is None else batch.frame
         return pl.DataFrame(
             {name: strays[name].numbers(frame[name]) if name in strays else frame[name] for name in names}
         )
 
 
 @dataclass(frozen=True)
-class Survey:
+class Inference:
     """Sees every block once, and then decides for all of them."""
 
     header: Header
     options: ReadOptions
+    remembered: Spelling
     sep: str | None = None
     parsed: Parsed = field(default_factory=Parsed)
 
-    def inspect(self, block: pl.DataFrame, is_last: bool, reload: Callable[[], pl.DataFrame] | None = None) -> Stretch:
+    def inspect(self, block: pl.DataFrame, is_last: bool, reload: Callable[[], pl.DataFrame] | None = None) -> Batch:
         """A block that can be loaded again is not kept."""
-        data, notes = without_notes(block, self.header, missing_pattern(self.options.na), is_last)
+        data, notes = without_notes(block, self.header, self.options, is_last)
         lines = block[LINE]
         dropped = lines.clear() if data.height == block.height else lines.filter(~lines.is_in(data[LINE].implode()))
-        census = self._census(data)
-        labels = find_labels(data, [key for key, spellings in census.items() if spellings.keys() & {TEXT, CODE}])
-        return Stretch(reload or (lambda: data), reload is None, data.height, census, notes, labels, dropped)
+        patterns = self._patterns(data)
+        labels = find_labels(data, [key for key, spellings in patterns.items() if spellings.keys() & {TEXT, CODE}])
+        return Batch(reload or (lambda: data), reload is None, data.height, patterns, notes, labels, dropped)
 
-    def conclude(self, stretches: Sequence[Stretch]) -> Reading:
+    def conclude(self, batches: Sequence[Batch]) -> Inferred:
         """Totals are found among numbers, but must not sway how those are read: so the columns are typed again."""
-        reading = self._type(stretches, self.options.decimal)
+        inferred = self._type(batches, self.options.decimal)
         totals: dict[int, str] = {}
-        for run in _searched(stretches):
-            totals |= self._drop_totals(run, stretches, reading)
+        for run in () if self.options.keep_rows else _searched(batches):
+            totals |= self._drop_totals(run, batches, inferred)
         if totals:
-            reading = self._type(stretches, reading.decimal)
+            inferred = self._type(batches, inferred.spelling.decimal)
         findings = list(self.header.findings)
-        if notes := self.header.notes + [line for stretch in stretches for line in stretch.notes]:
+        if notes := self.header.notes + [line for batch in batches for line in batch.notes]:
             findings.append(Finding("note_rows", count=len(notes), lines=notes[:_LISTED]))
         if totals:
             labels = [excerpt(label) for label in dict.fromkeys(totals.values()) if label][:_LISTED]
             findings.append(Finding("total_rows", count=len(totals), lines=list(totals)[:_LISTED], labels=labels))
-        return replace(reading, findings=findings + reading.findings)
+        return replace(inferred, findings=findings + inferred.findings)
 
-    def _census(self, data: pl.DataFrame) -> Census:
-        return take_census(data, missing_pattern(self.options.na), self.parsed)
+    @cached_property
+    def _written_names(self) -> dict[str, str]:
+        return {str(j): tidy(cell) for j, cell in enumerate(self.header.cells)}
 
-    def _type(self, stretches: Sequence[Stretch], usual_mark: str | None) -> Reading:
-        census = added_up(stretch.census for stretch in stretches)
-        written = {str(j): tidy(cell) for j, cell in enumerate(self.header.cells)}
-        written = {key: name for key, name in written.items() if name or census.get(key)} or written
+    @cached_property
+    def _missing_words(self) -> dict[str, list[str]]:
+        names = dict(zip(self._written_names, unique_names(list(self._written_names.values())), strict=True))
+        return words_by_position(self.options.na, names)
+
+    def _patterns(self, data: pl.DataFrame) -> TablePatterns:
+        return count_patterns(without_values(data, self._missing_words), pattern_for_all(self.options.na), self.parsed)
+
+    def _type(self, batches: Sequence[Batch], usual_mark: str | None) -> Inferred:
+        patterns = added_up(batch.patterns for batch in batches)
+        written = {key: name for key, name in self._written_names.items() if name or patterns.get(key)}
+        written = written or self._written_names
         names = dict(zip(written, unique_names(list(written.values())), strict=True))
-        typing = type_columns(census, names, self.options.decimal, usual_mark, self.sep)
-        layout = Layout(names, typing.formats, self.options.na)
-        for stretch in stretches:
-            stretch.frame = layout.frame(stretch.data()) if stretch.is_kept else None
+        typing = type_columns(patterns, names, self.options.decimal, self.remembered, self.sep, usual_mark)
+        missing = {key: words for key, words in self._missing_words.items() if key in typing.formats}
+        layout = Layout(names, typing.formats, missing)
+        for batch in batches:
+            batch.frame = layout.frame(batch.data()) if batch.is_kept else None
         new = [name for key, name in names.items() if name != written[key] and self.header.exists]
         findings = [Finding("column_names", columns=new)] if new else []
-        return Reading(layout, typing.strays, typing.decimal, findings + typing.findings)
+        spelling = self.header.remembered(self.options.header_row)
+        spelling = replace(spelling, decimal=typing.decimal, decimals=typing.decimals)
+        return Inferred(layout, typing.strays, spelling, findings + typing.findings)
 
-    def _drop_totals(self, run: Sequence[Stretch], everything: Sequence[Stretch], reading: Reading) -> dict[int, str]:
+    def _drop_totals(self, run: Sequence[Batch], everything: Sequence[Batch], inferred: Inferred) -> dict[int, str]:
         """Their labels by line."""
-        if not reading.layout.formats and not reading.strays:
+        if not inferred.layout.formats and not inferred.strays:
             return {}
 
         def sum_others() -> np.ndarray:
-            others = (reading.numbers(stretch) for stretch in everything if stretch not in run)
+            others = (inferred.numbers(batch) for batch in everything if batch not in run)
             return np.sum([[numbers.sum().row(0), numbers.count().row(0)] for numbers in others], axis=0)
 
-        blocks = [stretch.data() for stretch in run]
-        numbers = pl.concat(map(reading.numbers, run), rechunk=False)
+        blocks = [batch.data() for batch in run]
+        numbers = pl.concat(map(inferred.numbers, run), rechunk=False)
         lines = np.concatenate([block[LINE].to_numpy() for block in blocks])
         labelled: dict[str, dict[int, str]] = {}
-        for key, labels in (item for stretch in run for item in stretch.labels.items()):
+        for key, labels in (item for batch in run for item in batch.labels.items()):
             rows = np.searchsorted(lines, list(labels)).tolist()
             labelled.setdefault(key, {}).update(zip(rows, labels.values(), strict=True))
         place = Place(run[0] is everything[0], run[-1] is everything[-1], sum_others)
-        found = find_totals(numbers, list(labelled.values()), find_bare(blocks), place)
+        found = find_totals(numbers, list(labelled.values()), find_unnamed(blocks), place)
         dropped = pl.Series(lines[list(found)])
-        for stretch, block in zip(run, blocks, strict=True):
+        for batch, block in zip(run, blocks, strict=True):
             if (data := without_lines(block, dropped)).height < block.height:
-                stretch.dropped = pl.concat([stretch.dropped, block[LINE].filter(block[LINE].is_in(dropped.implode()))])
-                stretch.rows, stretch.census = data.height, self._census(data)
+                batch.dropped = pl.concat([batch.dropped, block[LINE].filter(block[LINE].is_in(dropped.implode()))])
+                batch.rows, batch.patterns = data.height, self._patterns(data)
         return dict(zip(dropped, found.values(), strict=True))
 
 
-def _searched(stretches: Sequence[Stretch]) -> list[Sequence[Stretch]]:
+def _searched(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
     """A table that is not in memory is searched for totals at its ends and around suspicious labels."""
-    if stretches[0].is_kept:
-        return [stretches]
-    return [*([each] for each in stretches[:-2] if each.labels or each is stretches[0]), stretches[-2:]]
+    if batches[0].is_kept:
+        return [batches]
+    return [*([each] for each in batches[:-2] if each.labels or each is batches[0]), batches[-2:]]
 
 
 def without_lines(block: pl.DataFrame, lines: pl.Series) -> pl.DataFrame:

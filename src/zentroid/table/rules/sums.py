@@ -18,7 +18,7 @@ class Agreement(NamedTuple):
     digits: np.ndarray  # that agree beyond chance: 3 is once in a thousand
 
 
-class Ledger:
+class RowSums:
     """Rows are taken as totals one after another, and checked against the plain rows that are left."""
 
     def __init__(self, values: np.ndarray) -> None:
