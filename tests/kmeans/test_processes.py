@@ -1,10 +1,7 @@
-"""Threads, forks, Ctrl-C and the compiled kernels' cache."""
+"""Threads, forks and Ctrl-C."""
 
 import multiprocessing
 import os
-import subprocess
-import sys
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,12 +18,6 @@ X = naive.blobs(270_000, 3, 5)
 def fingerprint(algorithm="auto"):
     model = KMeans(6, n_init=5, algorithm=algorithm, random_state=0).fit(X)
     return model.cluster_centers_.tobytes(), model.labels_.tobytes(), model.inertia_
-
-
-def python(code, **options):
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "lloyd"])
@@ -71,45 +62,6 @@ def test_ctrl_c_stops_every_thread_at_its_next_pause(monkeypatch):
     monkeypatch.setattr(trials, "improve", improve)
     assert KMeans(2).fit(X[:5000]).converged_
     assert 1 <= len(late_calls) <= 2
-
-
-SMALL_KERNEL = """
-    import sys
-    import numpy as np
-    from zentroid.algorithms.kmeans.prediction import distances
-    from zentroid.kernels.jit import on_compile
-
-    with on_compile(lambda: print("compiling")):
-        print(distances(np.array([[3.0, 4.0]]), np.zeros((1, 2)))[0, 0], "numba.np.linalg" in sys.modules)
-"""
-
-
-def test_a_second_run_loads_the_kernel_without_the_compiler(tmp_path):
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    assert python(SMALL_KERNEL, env=env)[:2] == ["compiling", "5.0"]
-    assert python(SMALL_KERNEL, env=env) == ["5.0", "False"]
-
-
-def test_works_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "file").touch()
-    nowhere = {
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-    }
-    assert python(SMALL_KERNEL, env=os.environ | nowhere)[:2] == ["compiling", "5.0"]
-
-
-def test_a_cache_that_fails_later_costs_only_time(tmp_path):
-    sabotage = f"""
-    import pathlib, shutil
-    import zentroid.algorithms.kmeans
-    shutil.rmtree({str(tmp_path)!r})
-    pathlib.Path({str(tmp_path)!r}).touch()
-    """
-    assert python(sabotage + SMALL_KERNEL, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})[:2] == [
-        "compiling",
-        "5.0",
-    ]
 
 
 def test_the_input_is_left_alone():

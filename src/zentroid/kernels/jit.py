@@ -1,21 +1,19 @@
 """The one way to compile a kernel, and the one way to hand it an array."""
 
-import hashlib
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numpy.typing import ArrayLike, DTypeLike
 
+from zentroid.kernels.cache import KernelCache
+from zentroid.kernels.compiler import KernelCompiler, StepCompiler
+
 _njit: Any = numba.njit  # its annotations omit some options
+_OPTIONS = {"fastmath": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(*, allocates: bool) -> Callable[[Callable[..., Any]], Any]:
@@ -25,11 +23,9 @@ def kernel(*, allocates: bool) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = _njit(
-            function, nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates
-        )
-        with suppress(RuntimeError):  # Numba's word for "no writable cache folder"
-            compiled._cache = _CacheAcrossFiles(function, allocates)
+        compiled = _njit(function, nogil=True, _nrt=allocates, pipeline_class=KernelCompiler, **_OPTIONS)
+        with suppress(OSError):  # without its source file, nothing could tell when the code is stale
+            compiled._cache = KernelCache(function, allocates)
         return compiled
 
     return decorate
@@ -40,8 +36,8 @@ def step(function: Callable[..., Any]) -> Any:
 
     It is compiled anew for each constant and each width of integer that it is given, so callers pass `np.intp`.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
-    return _njit(function, fastmath=False, error_model="numpy", **options)
+    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
+    return _njit(function, pipeline_class=StepCompiler, **options, **_OPTIONS)
 
 
 def readonly(array: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
@@ -68,37 +64,3 @@ class _FirstCompile(event.Listener):
 
     def on_end(self, _: event.Event) -> None:
         pass
-
-
-class _CacheAcrossFiles(FunctionCache):
-    """Numba's own cache misses a change to a helper in another file, and a change of bounds checking."""
-
-    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
-        super().__init__(function)
-        self._allocates = allocates
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler and SciPy's BLAS; finished code needs the allocator at most.
-        if self._allocates:
-            rtsys.initialize(target_context)
-        with suppress(OSError):
-            return self._load_overload(sig, target_context)
-        return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk must not cost the result
-            self._save_overload(sig, data)
-
-    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        sources = _digest(self._py_func.__module__)
-        return (*super()._index_key(sig, codegen), sources, numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
-
-
-@cache
-def _digest(module_name: str) -> str:
-    """A hash of a kernel module and of the kernel modules that it imports functions from."""
-    module = sys.modules[module_name]
-    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
-    imported = sorted(home for home in homes - {module_name} if home.startswith(f"{__package__}."))
-    source = Path(str(module.__file__)).read_bytes()
-    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()

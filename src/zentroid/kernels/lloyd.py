@@ -12,10 +12,12 @@ from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.simd import (
     LANES,
     SPAN,
+    STRIP,
     WIDE,
     bits,
     convert,
     item,
+    join,
     lane_numbers,
     load,
     load_span,
@@ -336,16 +338,25 @@ def _fill_tile(X: np.ndarray, first: int, at: int, scratch: Scratch) -> Any:
 @step
 def _two_nearest(length: Any, scratch: Scratch) -> tuple[Any, Any, Any]:
     """For the rows in the tile: the two least squared distances as screened, and the centre of the first."""
-    origin, terms, tile, _ = scratch
-    d = origin.size
-    best = second = repeat(np.inf, np.float32, LANES)
-    label = repeat(0, np.int32, LANES)
+    low = _two_nearest_in_strip(scratch.terms, scratch.tile, np.intp(0))
+    if WIDE:
+        return low[0] + length, low[1] + length, low[2]
+    high = _two_nearest_in_strip(scratch.terms, scratch.tile, np.intp(STRIP))
+    return join(low[0], high[0]) + length, join(low[1], high[1]) + length, join(low[2], high[2])
+
+
+@step
+def _two_nearest_in_strip(terms: np.ndarray, tile: np.ndarray, lane: int) -> tuple[Any, Any, Any]:
+    """As `_two_nearest`, but without the rows' squared lengths."""
+    d = terms.shape[1] - 1
+    best = second = repeat(np.inf, np.float32, STRIP)
+    label = repeat(0, np.int32, STRIP)
     for group in range(0, terms.shape[0], 4):
         at_a, at_b, at_c, at_e = group * (d + 1), (group + 1) * (d + 1), (group + 2) * (d + 1), (group + 3) * (d + 1)
-        a, b = length + item(terms, at_a + d), length + item(terms, at_b + d)
-        c, e = length + item(terms, at_c + d), length + item(terms, at_e + d)
+        a, b = repeat(item(terms, at_a + d), np.float32, STRIP), repeat(item(terms, at_b + d), np.float32, STRIP)
+        c, e = repeat(item(terms, at_c + d), np.float32, STRIP), repeat(item(terms, at_e + d), np.float32, STRIP)
         for column in range(d):
-            values = load(tile, column * LANES, LANES)
+            values = load(tile, column * LANES + lane, STRIP)
             a = multiply_add(values, item(terms, at_a + column), a)
             b = multiply_add(values, item(terms, at_b + column), b)
             c = multiply_add(values, item(terms, at_c + column), c)

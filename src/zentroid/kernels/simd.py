@@ -3,6 +3,9 @@
 They are plain LLVM vectors, which every processor's back end splits into what it has. Arithmetic and comparisons
 work lane by lane, and a number beside a vector is repeated in every lane. Offsets count elements of a C-contiguous
 array from its start, whatever its shape.
+
+LANES and SPAN are the same on every processor, and with them every layout and every order of summation. WIDE and STRIP
+are not: they may choose instructions, but never the size of an array or the order of a sum.
 """
 
 import math
@@ -11,14 +14,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _FEATURES = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
-WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES)
+WIDE = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
 
-LANES = 32 if WIDE else 16  # rows handled at once: two registers of float32
+LANES = 32  # rows handled at once
+STRIP = LANES if WIDE else LANES // 2  # for a loop that keeps four vectors of float32, which have to fit the registers
 SPAN = 8  # columns of one row handled at once
 
 _INT = ir.IntType(32)
@@ -239,6 +244,13 @@ def repeat(code: _Code) -> Any:
 @_operation(lambda: Vector(types.int32, LANES))
 def lane_numbers(code: _Code) -> Any:
     return ir.VectorType(_INT, LANES)(list(range(LANES)))
+
+
+@_operation(lambda low, high: Vector(low.dtype, 2 * low.lanes))
+def join(code: _Code) -> Any:
+    """join(low, high): two strips as one vector."""
+    lanes = code.result.lanes
+    return code.builder.shuffle_vector(*code.values, ir.VectorType(_INT, lanes)(list(range(lanes))))
 
 
 @_operation(lambda vector, dtype: Vector(dtype.dtype, vector.lanes))

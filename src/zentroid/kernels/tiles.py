@@ -9,10 +9,12 @@ from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.simd import (
     LANES,
     SPAN,
+    STRIP,
     WIDE,
     convert,
     gather,
     item,
+    join,
     lane_of,
     load,
     load_span,
@@ -78,9 +80,16 @@ def _offset(X: np.ndarray, row: int, column: int, origin: np.ndarray) -> Any:
 @step
 def squares_to(tiles: np.ndarray, tile: int, points: np.ndarray, point: int) -> Any:
     """The squared distances from the rows of a tile to one point."""
+    at, point_at = tile * tiles.shape[1] * LANES, point * points.shape[1]
+    if WIDE:
+        return _strip_squares(tiles, at, points, point_at)
+    return join(_strip_squares(tiles, at, points, point_at), _strip_squares(tiles, at + STRIP, points, point_at))
+
+
+@step
+def _strip_squares(tiles: np.ndarray, at: int, points: np.ndarray, point_at: int) -> Any:
     d = tiles.shape[1]
-    at, point_at = tile * d * LANES, point * points.shape[1]
-    a = b = c = e = repeat(0, tiles.dtype, LANES)
+    a = b = c = e = repeat(0, tiles.dtype, STRIP)
     for column in range(0, d - 3, 4):  # four sums, so that none waits for the last
         a = _add_square(tiles, at, points, point_at, column, a)
         b = _add_square(tiles, at, points, point_at, column + 1, b)
@@ -95,7 +104,7 @@ def squares_to(tiles: np.ndarray, tile: int, points: np.ndarray, point: int) -> 
 
 @step
 def _add_square(tiles: np.ndarray, at: int, points: np.ndarray, point_at: int, column: int, squares: Any) -> Any:
-    offset = load(tiles, at + column * LANES, LANES) - item(points, point_at + column)
+    offset = load(tiles, at + column * LANES, STRIP) - item(points, point_at + column)
     return multiply_add(offset, offset, squares)
 
 
