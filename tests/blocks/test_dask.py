@@ -161,6 +161,15 @@ def test_a_scheduler_that_is_not_there(monkeypatch):
             pass
 
 
+def test_a_scheduler_without_workers(monkeypatch):
+    monkeypatch.setattr(cluster, "_WAIT_FOR_WORKERS", 0.2)
+    with cluster.local_cluster(0) as idle:
+        with pytest.raises(InputError, match="has no workers"), connect(idle.scheduler_address):
+            pass
+        with distributed.Client(idle), pytest.warns(UserWarning, match="has no workers"):
+            DaskBlocks([1])
+
+
 def test_local_workers_listen_on_loopback_only(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     with connect("local") as client:

@@ -1,11 +1,7 @@
 """How many rows each method can take."""
 
-import sys
-from pathlib import Path
-
-import psutil
-
 from zentroid.algorithms.spaces import Metric, suits_tree
+from zentroid.blocks.machine import available_memory
 from zentroid.blocks.threads import thread_count
 from zentroid.errors import InputError
 
@@ -23,13 +19,6 @@ def affordable_rows(method: str, metric: Metric, columns: int) -> int:
     if columns <= 8:
         return 1_000_000 if columns <= 3 else 400_000 if columns <= 5 else 100_000
     return int((120_000 if method == "ward" else 240_000) / columns**0.5)
-
-
-def available_memory() -> int:
-    """In bytes; inside a container, no more than its limit."""
-    limit = Path("/sys/fs/cgroup/memory.max")
-    allowed = limit.read_text().strip() if limit.is_file() else ""
-    return min(psutil.virtual_memory().available, int(allowed) if allowed.isdecimal() else sys.maxsize)
 
 
 def require_memory_for_pairs(rows: int, bytes_per_cell: int = 8) -> None:

@@ -12,15 +12,15 @@ from typing import Any
 
 import polars as pl
 
-from zentroid.algorithms.limits import available_memory
 from zentroid.analysis.extent import Parts
 from zentroid.analysis.options import Reading
 from zentroid.api.progress import Progress, WatchedBlocks
 from zentroid.blocks.cluster import DaskBlocks, connect
 from zentroid.blocks.disk import DiskBlocks
+from zentroid.blocks.machine import available_memory
 from zentroid.blocks.source import MemoryBlocks, Outcome
 from zentroid.errors import InputError
-from zentroid.files import scratch_folder
+from zentroid.files import drop_folder, scratch_folder
 from zentroid.table import (
     FramePart,
     Part,
@@ -56,7 +56,7 @@ class Source:
         """The same into a file, part by part."""
         self._require_unchanged()
         writer = self.table.writer
-        with scratch_folder(target.parent.absolute()) as folder:
+        with drop_folder(target.parent.absolute()) as folder:
             pieces, outcomes = zip(*self.parts.map(partial(_written, label, renamed, writer, folder)), strict=True)
             if not all(piece.exists() for piece in pieces):
                 raise InputError("The workers cannot write to {path}. Choose a folder that they share.", path=target)

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,6 +20,7 @@ from zentroid.blocks.threads import serially, thread_count
 from zentroid.errors import InputError
 
 _PATIENCE = 4  # seconds to wait for a scheduler's answer
+_WAIT_FOR_WORKERS = 10
 
 
 @contextmanager
@@ -40,6 +42,14 @@ def connect(address: str) -> Iterator[Any]:
                 "or use --scheduler local.",
                 address=address,
             ) from error
+        try:
+            client.submit(int, pure=False).result(_WAIT_FOR_WORKERS)  # a task, so that an adaptive cluster scales up
+        except TimeoutError as error:
+            if not client.nthreads():
+                raise InputError(
+                    "The Dask scheduler at {address} has no workers. Start some with: dask worker {address}",
+                    address=address,
+                ) from error
         yield client
 
 
@@ -67,6 +77,8 @@ class DaskBlocks(Blocks[Block]):
     def __init__(self, items: Iterable[Any]) -> None:
         from dask import delayed, is_dask_collection
 
+        if (client := _client()) and not client.nthreads():
+            warnings.warn("The Dask cluster has no workers. The work waits until one joins.", stacklevel=2)
         self._items = [item if is_dask_collection(item) else delayed(_Held(item), traverse=False) for item in items]
 
     def __len__(self) -> int:

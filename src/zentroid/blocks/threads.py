@@ -1,14 +1,16 @@
 """Run a function over items on this machine's cores."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import cache
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-import psutil
+from zentroid.blocks.machine import usable_cores
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -16,6 +18,7 @@ Outcome = TypeVar("Outcome")
 
 class _Current(threading.local):
     failures: Sequence[BaseException] | None = None  # of the map that this thread works for
+    limit = sys.maxsize
 
 
 class _Crew:
@@ -55,11 +58,31 @@ if hasattr(os, "register_at_fork"):
 
 
 def thread_count() -> int:
-    """The cores this process may use; OMP_NUM_THREADS overrides it, as it does for scikit-learn."""
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    if asked.isdecimal() and int(asked) > 0:
-        return int(asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count() or 1
+    """The cores this process may use, or OMP_NUM_THREADS; fewer inside `threadpool_limits` or `limited_threads`."""
+    cores, asked = usable_cores(), os.environ.get("OMP_NUM_THREADS", "")
+    count = int(asked) if asked.isdecimal() and int(asked) > 0 else cores
+    pools = _native_pools("sklearn" in sys.modules) if "threadpoolctl" in sys.modules else []
+    return min(count, _current.limit, *(limit for pool in pools if 0 < (limit := pool.num_threads or 0) < cores))
+
+
+@contextmanager
+def limited_threads(n_jobs: int | None) -> Iterator[None]:
+    """Honour scikit-learn's `n_jobs`, where -2 leaves one core free. None sets no limit."""
+    before = _current.limit
+    if n_jobs:
+        _current.limit = min(before, n_jobs if n_jobs > 0 else max(thread_count() + 1 + n_jobs, 1))
+    try:
+        yield
+    finally:
+        _current.limit = before
+
+
+@cache
+def _native_pools(with_scikit_learn: bool) -> list[Any]:
+    """The pools whose limits we follow: OpenMP's, as scikit-learn does, or BLAS's until that has loaded one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp" if with_scikit_learn else "blas").lib_controllers
 
 
 def map_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

@@ -15,7 +15,7 @@ from zentroid.algorithms.k_distance import choose_eps
 from zentroid.algorithms.limits import require_time_for_pairs
 from zentroid.algorithms.spaces import BLOCK_CELLS, Space, points_of, space_of
 from zentroid.blocks.threads import map_threads, thread_count
-from zentroid.estimators.validation import dense_rows
+from zentroid.estimators.validation import dense_rows, within_n_jobs
 
 _FEWEST_IN_A_BLOCK = 512  # rows whose neighbourhoods scikit-learn lists in one call
 
@@ -33,6 +33,7 @@ class DBSCAN(cluster.DBSCAN):
         "eps": [*cluster.DBSCAN._parameter_constraints["eps"], StrOptions({"auto"})],
     }
 
+    @within_n_jobs
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         self._validate_params()
         X = validate_data(self, X, accept_sparse="csr") if sparse.issparse(X) else dense_rows(self, X)

@@ -16,7 +16,7 @@ from zentroid.algorithms.hierarchy import cut
 from zentroid.algorithms.limits import require_memory_for_pairs, require_time_for_pairs
 from zentroid.algorithms.spaces import Space, points_of, space_of
 from zentroid.algorithms.spanning_tree import spanning_tree
-from zentroid.estimators.validation import dense_rows
+from zentroid.estimators.validation import dense_rows, within_n_jobs
 
 INFINITE, MISSING = -2, -3  # scikit-learn's labels for rows with such values
 
@@ -30,6 +30,7 @@ class HDBSCAN(cluster.HDBSCAN):
     scikit-learn builds that hierarchy.
     """
 
+    @within_n_jobs
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
         if self.metric == "precomputed" and self.store_centers:

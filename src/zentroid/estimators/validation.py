@@ -1,5 +1,7 @@
 """The checks of input that all estimators share."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, Literal
 
 import numpy as np
@@ -7,7 +9,20 @@ from scipy.sparse import issparse
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.validation import validate_data
 
+from zentroid.blocks.threads import limited_threads
+
 _FLOATS = [np.float64, np.float32]
+
+
+def within_n_jobs(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Run an estimator's method on no more threads than its `n_jobs` allows. The method validates the parameter."""
+
+    @wraps(method)
+    def limited(self: Any, *args: Any, **kwargs: Any) -> Any:
+        with limited_threads(int(self.n_jobs) if isinstance(self.n_jobs, (int, np.integer)) else None):
+            return method(self, *args, **kwargs)
+
+    return limited
 
 
 def dense_rows(
