@@ -10,9 +10,10 @@ from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.neighbours import core_distances, nearest_among, neighbours
 
 
-@pytest.fixture(autouse=True, params=[0, 1000], ids=["tree", "table"])
+@pytest.fixture(autouse=True, params=[0, 1e9], ids=["tree", "table"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr("zentroid.algorithms.neighbours.SMALL_ROWS", request.param)
+    monkeypatch.setattr("zentroid.algorithms.neighbours.ALL_PAIRS_WORK", request.param)
+    monkeypatch.setattr("zentroid.algorithms.neighbours.FEW_ROWS", 0)
 
 
 def assert_nearest(found, distances, k):

@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
+from scipy import sparse
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn import metrics
 
 from zentroid import silhouette_samples, silhouette_score
@@ -17,8 +18,8 @@ def table(n, d, k):
     return rng.normal(rng.normal(0, 2, (k, d))[labels]), labels
 
 
-def exact(X, labels):
-    return metrics.silhouette_samples(cdist(X, X), labels, metric="precomputed")
+def exact(X, labels, metric="euclidean"):
+    return metrics.silhouette_samples(squareform(pdist(X, metric)), labels, metric="precomputed")
 
 
 @given(st.sampled_from([41, 64, 300, 1100, 1537]), st.integers(1, 70), st.integers(2, 40), st.sampled_from([0, 1.7e9]))
@@ -83,3 +84,50 @@ def test_the_score_is_scikit_learns(options, frame):
 def test_bad_input_gets_a_clear_error(X, labels, message):
     with pytest.raises(ValueError, match=message):
         silhouette_score(X, labels)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation", "sqeuclidean", "cityblock", "chebyshev", "canberra"])
+@pytest.mark.parametrize(("n", "d", "k"), [(70, 3, 40), (4200, 5, 3)])
+def test_other_metrics(metric, n, d, k):
+    X, labels = table(n, d, k)
+    expected = metrics.silhouette_samples(X, labels, metric=metric)
+    np.testing.assert_allclose(silhouettes(X, [labels], metric=metric)[0], expected, atol=1e-9)
+    np.testing.assert_allclose(
+        silhouette_samples(X[:70], labels[:70], metric=metric), exact(X[:70], labels[:70], metric)
+    )
+
+
+@pytest.mark.parametrize("metric", ["cosine", "cityblock"])
+def test_weights_noise_and_several_labelings_under_other_metrics(metric):
+    X, labels = table(200, 3, 4)
+    weights = np.arange(200) % 3 + 1
+    scores, X, labels = (
+        silhouettes(X, [labels, labels - 1], weights, metric),
+        X.repeat(weights, 0),
+        labels.repeat(weights),
+    )
+    scores, kept = scores.repeat(weights, axis=1), labels > 0
+    np.testing.assert_allclose(scores[0], exact(X, labels, metric))
+    np.testing.assert_allclose(scores[1, kept], exact(X[kept], labels[kept], metric))
+    assert np.isnan(scores[1, ~kept]).all()
+
+
+def test_places_on_the_globe():
+    X, labels = table(200, 2, 4)
+    expected = metrics.silhouette_samples(X / 5, labels, metric="haversine")
+    np.testing.assert_allclose(silhouette_samples(X / 5, labels, metric="haversine"), expected)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "manhattan"])
+@pytest.mark.parametrize("d", [20, 300])
+def test_sparse_rows_some_of_them_zero(metric, d):
+    X, labels = sparse.random_array((150, d), density=2 / d, rng=0, format="csr"), np.arange(150) % 4
+    expected = metrics.silhouette_samples(X, labels, metric=metric)
+    for rows in X, X.toarray():
+        np.testing.assert_allclose(silhouette_samples(rows, labels, metric=metric), expected, atol=1e-7)
+
+
+def test_a_sample_of_precomputed_distances():
+    X, labels = table(100, 3, 3)
+    options = {"metric": "precomputed", "sample_size": 40, "random_state": 1}
+    assert silhouette_score(cdist(X, X), labels, **options) == metrics.silhouette_score(cdist(X, X), labels, **options)

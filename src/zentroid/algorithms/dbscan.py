@@ -55,7 +55,7 @@ def dbscan(
         return _through_kd_tree(space, float(space.reduce(float(eps))), float(min_samples), weights)
 
     def around(rows: slice | np.ndarray, measured: bool) -> Neighbourhoods:
-        block = space.measure(rows, 0)
+        block = space.measure(space.rows[rows], space.rows)
         pairs, firsts = np.flatnonzero(block <= eps), np.arange(len(block) + 1) * len(space)
         counts = np.diff(np.searchsorted(pairs, firsts))
         return Neighbourhoods(counts, pairs - firsts[:-1].repeat(counts), block.take(pairs) if measured else None)
@@ -63,7 +63,7 @@ def dbscan(
     def identity(row: int) -> np.ndarray:
         if isinstance(X, np.ndarray) and metric != "precomputed":
             return X[row]
-        return np.sort(space.measure(slice(row, row + 1), 0)[0])
+        return np.sort(space.measure(space.rows[[row]], space.rows)[0])
 
     return from_neighbourhoods(around, BLOCK_CELLS // len(space) + 1, min_samples, weights, identity)
 

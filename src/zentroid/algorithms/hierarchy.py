@@ -23,10 +23,7 @@ def linkage(X: np.ndarray | Space, method: str = "ward", metric: Metric = "eucli
 def merge_edges(X: np.ndarray | Space, method: str, metric: Metric = "euclidean") -> Edges:
     """The merges, unsorted, each as an edge between one row of either side."""
     if method == "ward" and metric not in ("euclidean", "l2"):
-        raise InputError(
-            "The method {method} works only with Euclidean distances. Leave out --metric, or use --method average.",
-            method=method,
-        )
+        raise InputError("Ward's method works only with Euclidean distances. Use those, or average linkage.")
     edges = _agglomerate(space_of(X, metric), method)
     return _with_balanced_copies(edges) if np.count_nonzero(edges.lengths == 0) > _DEEPEST_HEAP else edges
 
@@ -50,7 +47,7 @@ def top_nodes(Z: np.ndarray, k: int) -> np.ndarray:
     """For each row, the node that holds it once the last k - 1 merges are undone."""
     n = len(Z) + 1
     if not 1 <= k <= n:
-        raise InputError("{rows} rows cannot form {k} groups. Choose a --k from 1 to {rows}.", rows=n, k=k)
+        raise InputError("{rows} rows cannot form {k} groups. Choose a number from 1 to {rows}.", rows=n, k=k)
     tops = np.arange(2 * n - k)
     tops[Z[: n - k, :2].astype(np.intp)] = np.arange(n, 2 * n - k)[:, None]
     return follow_to_end(tops)[:n]

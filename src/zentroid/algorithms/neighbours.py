@@ -1,19 +1,21 @@
 """Exact nearest neighbours. Small jobs measure every pair, which also spares a first run compiling the tree."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from zentroid.algorithms.distance_table import SMALL_ROWS, cores_in, distance_table, lowest, table_between
+from zentroid.algorithms.distance_table import kth_lowest, lowest, map_bands
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import Index, build_index
-from zentroid.algorithms.spaces import Metric, Pairwise, Points, Space, measure_between, points_of, space_of
+from zentroid.algorithms.spaces import Metric, Points, Space, space_of, spaces_of
 from zentroid.kernels.spatial.nearest import nearest_rows, pool_for
 from zentroid.kernels.spatial.tree import LEAF
 from zentroid.kernels.spatial.walk import Walk
 
 TASK_CELLS = 2**19  # neighbours that one task holds
+ALL_PAIRS_WORK = 1.2e9  # pairs x (columns + 8): 10,000 rows of 4 columns, or 5,600 of 30, in some 30 ms
+FEW_ROWS = 64  # on either side; a tree over the other side would cost more than measuring every pair
 
 
 class Neighbours(NamedTuple):
@@ -23,39 +25,41 @@ class Neighbours(NamedTuple):
     distances: np.ndarray
 
 
-def neighbours(X: np.ndarray, k: int, metric: Metric = "euclidean") -> Neighbours:
-    """The k nearest *other* rows of every row; all the others if there are fewer."""
+def neighbours(X: np.ndarray | Space, k: int, metric: Metric = "euclidean") -> Neighbours:
+    """The k nearest *other* rows of every row; all the others if there are fewer. Ties fall as in `nearest_among`."""
     space = space_of(X, metric)
     k = min(k, len(space) - 1)
-    if len(space) <= SMALL_ROWS:
-        return Neighbours(*lowest(distance_table(space), k))
-    if isinstance(space, Points):
-        index = build_index(space.rows, space.norm)
-        found = _sorted_nearest(space, index, index, k + 1)
-    else:
-        found = _nearest_in_blocks(space, len(space), k + 1)
+    found = nearest_in(space, space, k + 1)
     keep = found.indices != np.arange(len(space))[:, None]
     keep[keep.all(axis=1), -1] = False  # a row with many copies need not be on its own list
     return Neighbours(found.indices[keep].reshape(len(space), k), found.distances[keep].reshape(len(space), k))
 
 
-def nearest_among(queries: np.ndarray, reference: np.ndarray, k: int = 1, metric: Metric = "euclidean") -> Neighbours:
-    """The k nearest reference rows of every query row; all of them if there are fewer."""
+def nearest_among(
+    queries: np.ndarray, reference: np.ndarray, k: int = 1, metric: Metric = "euclidean", **options: Any
+) -> Neighbours:
+    """The k nearest reference rows of every query row, with their distances; all of them if there are fewer.
+
+    The metric is any that `space_of` takes but "precomputed". Where every pair is measured (see ALL_PAIRS_WORK), the
+    first of equally near rows wins. The k-d tree may choose another, but the same on every processor and thread count.
+    """
     k = min(k, len(reference))
     if not len(queries):
         return Neighbours(np.empty((0, k), np.intp), np.empty((0, k)))
-    if queries.shape[1] != reference.shape[1]:
-        raise ValueError(f"The queries have {queries.shape[1]} columns and the reference has {reference.shape[1]}.")
-    space, asking = points_of(reference, metric), points_of(queries, metric)
-    if not (space and asking):
-        return _nearest_in_blocks(
-            Pairwise(len(reference), measure_between(queries, reference, metric)), len(queries), k
-        )
-    if max(len(space), len(asking)) <= SMALL_ROWS:
-        return Neighbours(*lowest(table_between(asking, space), k))
-    index, distinct = build_index(space.rows, space.norm), distinct_rows(asking.rows)
-    found = _sorted_nearest(space, index, build_index(distinct.rows, space.norm, like=index), k)
-    return Neighbours(found.indices[distinct.inverse], found.distances[distinct.inverse])
+    return nearest_in(*spaces_of(queries, reference, metric, **options), k)
+
+
+def nearest_in(queries: Space, space: Space, k: int) -> Neighbours:
+    """`nearest_among` for two spaces of one form, the second with at least k rows."""
+    if isinstance(queries, Points) and isinstance(space, Points) and _tree_pays(len(queries), space):
+        index = build_index(space.rows, space.norm)
+        if queries is space:
+            return _sorted_nearest(space, index, index, k)
+        distinct = distinct_rows(queries.rows)
+        found = _sorted_nearest(space, index, build_index(distinct.rows, space.norm, like=index), k)
+        return Neighbours(found.indices[distinct.inverse], found.distances[distinct.inverse])
+    bands = map_bands(lambda rows: lowest(queries[rows].distances_to(space), k), len(queries), space)
+    return Neighbours(*map(np.concatenate, zip(*bands, strict=True)))
 
 
 def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "euclidean") -> np.ndarray:
@@ -64,10 +68,8 @@ def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "eu
     k = min(min_samples, len(space))
     if k == 1:
         return np.zeros(len(space))
-    if len(space) <= SMALL_ROWS:
-        return cores_in(distance_table(space), k)
-    if isinstance(space, Pairwise):
-        return np.concatenate([np.partition(block, k - 1, axis=1)[:, k - 1].copy() for _, block in space.blocks()])
+    if not (isinstance(space, Points) and _tree_pays(len(space), space)):
+        return np.concatenate(map_bands(lambda rows: kth_lowest(space[rows].distances_to(space), k), len(space), space))
     distinct = distinct_rows(space.rows)
     index = build_index(distinct.rows, space.norm)
     cores, _ = survey(index, distinct.counts[index.order], k, keep=1)
@@ -117,10 +119,5 @@ def _search(index: Index, queries: Index, k: int, digest: Callable[[slice, np.nd
     queries.search(task, among=index, cap=min(512, TASK_CELLS // (LEAF * k)))
 
 
-def _nearest_in_blocks(space: Pairwise, count: int, k: int) -> Neighbours:
-    result = Neighbours(np.empty((count, k), np.intp), np.empty((count, k)))
-    for rows, block in space.blocks(count):
-        found = np.argpartition(block, k - 1, axis=1)[:, :k]
-        found = np.take_along_axis(found, np.take_along_axis(block, found, axis=1).argsort(axis=1), axis=1)
-        result.indices[rows], result.distances[rows] = found, np.take_along_axis(block, found, axis=1)
-    return result
+def _tree_pays(queries: int, space: Points) -> bool:
+    return min(queries, len(space)) > FEW_ROWS and queries * len(space) * (space.columns + 8) > ALL_PAIRS_WORK

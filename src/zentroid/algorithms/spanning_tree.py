@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zentroid.algorithms.boruvka import boruvka
-from zentroid.algorithms.distance_table import SMALL_ROWS, cores_in, distance_table
+from zentroid.algorithms.distance_table import SMALL_ROWS, distance_table, kth_lowest
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import build_index
 from zentroid.algorithms.neighbours import survey
@@ -63,7 +63,7 @@ def spanning_tree(
     if isinstance(space, Points) and len(space) > SMALL_ROWS:
         return through_kd_tree(space, min_samples, alpha).sorted()
     table = distance_table(space)
-    cores = cores_in(table, min_samples)
+    cores = kth_lowest(table, min_samples - 1)  # the diagonal is infinite, so a row does not count itself
     edges = prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores)
     return edges.take(np.argsort(edges.lengths))  # the very sort of scikit-learn, so that ties fall as there
 

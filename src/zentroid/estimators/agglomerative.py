@@ -5,11 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn import cluster
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, check_memory
 
 from zentroid.algorithms.hierarchy import linkage_matrix, merge_edges, top_nodes
 from zentroid.algorithms.limits import require_memory_for_pairs
 from zentroid.algorithms.spaces import Metric
+from zentroid.estimators.gower import gower_rows
 from zentroid.estimators.validation import dense_rows
 
 _GROWN_FROM_FIRST_ROW = ("euclidean", "l2", "manhattan", "cityblock", "l1", "chebyshev", "minkowski")
@@ -20,20 +22,29 @@ class AgglomerativeClustering(cluster.AgglomerativeClustering):
 
     Ward's method and single linkage need memory in proportion to the rows only. With `connectivity`, scikit-learn does
     the work. Without it, `distances_` is always set, `linkage_matrix_` holds the hierarchy for SciPy's tools, and
-    `cut` gives other groups without a new fit.
+    `cut` gives other groups without a new fit. `metric="gower"` takes a frame with categories and missing values.
     """
+
+    _parameter_constraints = {  # noqa: RUF012
+        **cluster.AgglomerativeClustering._parameter_constraints,
+        "metric": [*cluster.AgglomerativeClustering._parameter_constraints["metric"], StrOptions({"gower"})],
+    }
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.connectivity is not None:
+            if self.metric == "gower":
+                raise ValueError("With connectivity, pass gower_distances(X) and metric='precomputed'.")
             self.__dict__.pop("linkage_matrix_", None)
             return super().fit(X)
         self._validate_params()
         _require_one_of(self.n_clusters, self.distance_threshold)
-        X = dense_rows(self, X)
+        if self.linkage == "ward" and self.metric not in ("euclidean", "l2"):
+            raise ValueError(f"Ward can only work with euclidean distances, not {self.metric}. Use linkage='average'.")
+        X, metric = gower_rows(X, self) if self.metric == "gower" else (dense_rows(self, X), self.metric)
         if len(X) < 2:
             raise ValueError("Found 1 sample, but a hierarchy needs at least 2.")
         build = _hierarchy if self.memory is None else check_memory(self.memory).cache(_hierarchy)
-        Z = self.linkage_matrix_ = build(X, self.linkage, self.metric)
+        Z = self.linkage_matrix_ = build(X, self.linkage, metric)
         self.children_, self.distances_ = Z[:, :2].astype(np.intp), Z[:, 2].copy()
         self.n_leaves_, self.n_connected_components_ = len(X), 1
         self.labels_ = self.cut(self.n_clusters, distance_threshold=self.distance_threshold)
@@ -58,8 +69,6 @@ class AgglomerativeClustering(cluster.AgglomerativeClustering):
 
 
 def _hierarchy(X: np.ndarray, method: str, metric: Metric) -> np.ndarray:
-    if method == "ward" and metric not in ("euclidean", "l2"):
-        raise ValueError(f"Ward can only work with euclidean distances, not with {metric}. Use linkage='average'.")
     if callable(metric):  # here it takes the whole table
         require_memory_for_pairs(len(X), 16)
         X, metric = np.asarray(metric(X)), "precomputed"

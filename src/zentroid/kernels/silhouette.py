@@ -36,6 +36,16 @@ def sum_distances(tiles: np.ndarray, runs: Runs, sums: np.ndarray) -> None:
                 store(sums, at, load(sums, at, LANES) + wide)
 
 
+@kernel(allocates=False)
+def add_to_groups(table: np.ndarray, weights: np.ndarray, groups: np.ndarray, sums: np.ndarray) -> None:
+    """Add each weighted row of a table LANES wide to the `sums` of its `groups`, of which it has one per labeling."""
+    for row in range(len(table)):
+        distances = load(table, row * LANES, LANES) * weights[row]
+        for labeling in range(groups.shape[1]):
+            at = groups[row, labeling] * LANES
+            store(sums, at, load(sums, at, LANES) + distances)
+
+
 @step
 def _four_distances(tiles: np.ndarray, tile: int, rows: np.ndarray, weights: np.ndarray, row: int) -> Any:
     """The weighted distances from a tile to four rows, added up. They share each load from the tile."""

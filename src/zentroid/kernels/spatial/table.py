@@ -1,10 +1,17 @@
-"""The square table of all distances. Its rows are padded with infinity to whole vectors."""
+"""Tables of distances. Their rows are padded with infinity to whole vectors."""
 
 import numpy as np
 
 from zentroid.kernels.jit import kernel, step
-from zentroid.kernels.simd import LANES, bits, lane_of, load, lowest_bit, repeat, sqrt, store, where
+from zentroid.kernels.simd import LANES, bits, lane_of, load, lowest_bit, padded, repeat, sqrt, store, where
 from zentroid.kernels.spatial.norms import Norm, add_gaps
+
+
+def empty_table(rows: int, columns: int) -> np.ndarray:
+    """Room for a padded table. It starts on a cache line, like `aligned_zeros`, but is not cleared first."""
+    width = padded(columns, LANES)
+    spare = np.empty(rows * width + 8)
+    return spare[-spare.__array_interface__["data"][0] % 64 // 8 :][: rows * width].reshape(rows, width)
 
 
 @kernel(allocates=False)
@@ -21,14 +28,57 @@ def fill_table(tiles: np.ndarray, rows: np.ndarray, norm: Norm, root: bool, tabl
 
 
 @kernel(allocates=False)
+def fill_gower(tiles: np.ndarray, rows: np.ndarray, scales: np.ndarray, weights: np.ndarray, table: np.ndarray) -> None:
+    """Gower's distances from some rows to all tiled rows. A column counts where neither value is NaN."""
+    columns = tiles.shape[1]
+    for tile in range(len(tiles)):
+        for row in range(len(rows)):
+            sums = counted = repeat(0, tiles.dtype, LANES)
+            for column in range(columns):
+                weight = weights[column]
+                offsets = load(tiles, (tile * columns + column) * LANES, LANES) - rows[row, column]
+                sizes = where(offsets < 0, 0 - offsets, offsets) * scales[column]
+                present = sizes > -1  # false for NaN
+                sums = where(present, sums + where(sizes < 1, sizes, 1) * weight, sums)
+                counted = where(present, counted + weight, counted)
+            store(table, row * table.shape[1] + tile * LANES, where(counted > 0, sums / counted, 1))
+
+
+@kernel(allocates=False)
 def lowest_in_rows(table: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
-    """Each row's few lowest values, ascending, and where they stand. The table is left as it was."""
+    """Each row's k lowest values, ascending, and where they stand. Of equal ones the first counts.
+
+    A row is dealt into at least k hands, and no value above the largest of their minima can be among the k lowest.
+    The few that remain are sorted by insertion.
+    """
+    width, last = table.shape[1], values.shape[1] - 1
+    hands = min((last // LANES + 1) * LANES, width)
     for row in range(len(table)):
-        for rank in range(columns.shape[1]):
-            column = first_lowest(table, row)
-            columns[row, rank], values[row, rank], table[row, column] = column, table[row, column], np.inf
-        for rank in range(columns.shape[1]):
-            table[row, columns[row, rank]] = values[row, rank]
+        start, bound, count = row * width, 0.0, 0
+        for hand in range(0, hands, LANES):
+            lows = load(table, start + hand, LANES)
+            for offset in range(start + hand + hands, start + width, hands):
+                offered = load(table, offset, LANES)
+                lows = where(offered < lows, offered, lows)
+            while bits(lows > bound):
+                bound = lane_of(lows, lowest_bit(bits(lows > bound)))
+        for first in range(0, width, LANES):
+            offered = load(table, start + first, LANES)
+            lanes = bits(offered <= bound) if count <= last else bits(offered < bound)
+            while lanes:
+                column = first + lowest_bit(lanes)
+                lanes &= lanes - 1
+                value, rank = table[row, np.uintp(column)], min(count, last)
+                if count > last and value >= bound:
+                    continue
+                while rank and values[row, np.uintp(rank - 1)] > value:
+                    here, above = np.uintp(rank), np.uintp(rank - 1)
+                    values[row, here], columns[row, here] = values[row, above], columns[row, above]
+                    rank -= 1
+                values[row, np.uintp(rank)], columns[row, np.uintp(rank)] = value, column
+                count += 1
+                if count > last:
+                    bound = values[row, np.uintp(last)]
 
 
 @step
