@@ -63,6 +63,7 @@ def test_spellings_of_missing_count_in_numeric_columns_only(read, gap):
         ["89490200001234567890", "89490200001234567891"],
         ["1 year", "2 years", "10 years"],
         ["4G", "5G"],
+        ["30 s", "2 d"],
         ["x", "x"],
         [*map(str, range(536360, 536380)), *(f"C5363{i}" for i in range(10, 16))],
     ],
@@ -102,6 +103,7 @@ def test_the_ambiguous_is_refused_until_the_option_settles_it(read):
         (["1,5", "2,5", "3.5"], "3.5"),
         (["15", "25", "<5"], "<5"),
         (["15", "25", "5 Mio"], "5 Mio"),
+        (["15", "25", "5 bn"], "5 bn"),
         (["15", "25", "(5)"], r"\(5\)"),
         (["1", "3", "2-"], "2-"),
         (["15 kg", "25 kg", "500 g"], "500 g"),
@@ -139,3 +141,19 @@ def test_whole_numbers_are_integers(saved):
 
 def test_text_is_trimmed_and_composed(read):
     assert read(column(" Zu\u0308rich ", "Zürich"))["v"] == ["Zürich", "Zürich"]
+
+
+def test_eurostat(read, findings):
+    text = (
+        "freq,unit,geo\\TIME_PERIOD\t2022 \t2023 \t2024 \n"
+        "A,PC,AT\t41.0 b\t: \t7.5 p\n"
+        "A,PC,BE\t38.2 \t12 bep\t8.5 e\n"
+        "A,PC,BG\t: c\t15 \t: @C\n"
+    )
+    assert read(text) == {
+        "freq,unit,geo\\TIME_PERIOD": ["A,PC,AT", "A,PC,BE", "A,PC,BG"],
+        "2022": [41, 38.2, None],
+        "2023": [None, 12, 15],
+        "2024": [7.5, 8.5, None],
+    }
+    assert findings(text)["flags"]["flags"] == ["b", "bep", "e", "p"]

@@ -80,6 +80,12 @@ def test_the_separator_holds_where_it_fits(again, second):
     assert again("a:b\n1:2\n3:4\n", second, sep=":") == {"a": [5], "b": [6]}
 
 
+@pytest.mark.parametrize("encoding", ["koi8-r", "utf-8", "utf-16"])
+def test_the_encoding_holds_unless_the_file_shows_another(again, encoding):
+    text = "город;b\nКиев;1\n"
+    assert again(text.encode("koi8-r"), text.encode(encoding), encoding="koi8-r") == {"город": ["Киев"], "b": [1]}
+
+
 def test_the_sheet_of_the_same_name_is_read(again, workbook, tmp_path):
     old, new = [["a", "b"], [1, 2], [3, 5]], [["a", "b"], [7, 8]]
     first = workbook(Old=old, New=new).rename(tmp_path / "first.xlsx")

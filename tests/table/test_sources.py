@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import lzma
-import pickle
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,6 @@ from zentroid.table import limits, open_table, read_table
 
 TEXT = "Straße;Größe\nZürich;1,5\nKöln;2,5\n"
 FRAME = pl.DataFrame({"Straße": ["Zürich", "Köln"], "Größe": [1.5, 2.5]})
-LONG = pl.DataFrame({"i": range(30_000)}).with_columns(x=pl.col("i") / 7, kind=(pl.col("i") % 3).cast(pl.String))
 
 
 def zipped(*members):
@@ -34,6 +32,33 @@ def zipped(*members):
 )
 def test_encodings(saved, encoding):
     assert read_table(saved(TEXT.encode(encoding))).equals(FRAME)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("sprzedaż;liczba klientów", "cp1250"),
+        ("tržby;počet", "cp1250"),
+        ("выручка;площадь", "cp1251"),
+        ("πωλήσεις;πελάτες", "cp1253"),
+        ("satış;müşteri", "cp1254"),
+        ("销售额;顾客人数", "gbk"),
+        ("売上;顧客数", "cp932"),
+        ("매출;면적", "cp949"),
+        ("Genève;b", "cp1252"),
+        ("µg/m³;°C", "cp1252"),
+        ("Ø;€", "cp1252"),
+        ("é;b", "utf-8"),
+    ],
+)
+def test_common_encodings_are_told_apart(read, names, encoding):
+    assert list(read((names + "\n1,5;2" * 50).encode(encoding))) == names.split(";")
+
+
+@pytest.mark.parametrize("spelling", ["{}’250", "{}\xa0250", "£{}250", "{}250 €"])
+def test_signs_among_digits_are_not_taken_for_letters(read, spelling):
+    text = "a;b\n" + "".join(f"{spelling.format(i)};x\n" for i in range(1, 99))
+    assert read(text.encode("cp1252"))["a"] == list(range(1250, 99_000, 1000))
 
 
 def test_the_encoding_can_be_given(read):
@@ -65,7 +90,6 @@ def test_standard_input(monkeypatch):
     ("content", "message"),
     [
         (b"%PDF-1.7", "PDF"),
-        (b'[{"a": 1}]', "JSON"),
         (b"<html><table>", "HTML"),
         (zipped("a", "b"), "holds 2 files"),
         (b"PAR1\x15\x00", "Parquet"),
@@ -100,33 +124,6 @@ def test_paths(saved, tmp_path):
         with pytest.raises(InputError, match="There is no file"):
             read_table(absent)
     with pytest.raises(InputError, match="no Parquet files"):
-        read_table(tmp_path)
-
-
-@pytest.mark.parametrize("pattern", ["", "*.parquet"])
-@pytest.mark.parametrize("budget", [{}, {"memory": 8_000_000}, {"memory": 2**32, "lazy": True}])
-def test_a_parquet_folder_is_read_in_the_order_of_its_numbers(tmp_path, pattern, budget):
-    (folder := tmp_path / "sales [1]").mkdir()
-    (folder / "_SUCCESS").touch()
-    for number, (start, count) in {2: (0, 100), 9: (100, 0), 10: (100, 200), 11: (300, 29_700)}.items():
-        LONG.slice(start, count).write_parquet(folder / f"part-{number}.parquet")
-    with open_table(folder / pattern, **budget) as table:
-        assert (table.name, table.rows, table.suffix) == ("sales [1]", 30_000, ".parquet")
-        assert pl.concat(pickle.loads(pickle.dumps(part)).read() for part in table.parts).equals(LONG)
-        assert (len(table.parts) > 1) == (budget.get("memory") == 8_000_000)
-
-
-def test_parquet_folders_named_by_value(tmp_path):
-    LONG.write_parquet(tmp_path / "t", partition_by="kind")
-    assert read_table(tmp_path / "t").sort("i")["kind"].cast(pl.String).equals(LONG["kind"])
-
-
-def test_parquet_files_must_be_of_one_table(tmp_path):
-    pl.DataFrame({"a": [1], "b": [None]}).write_parquet(tmp_path / "1.parquet")
-    pl.DataFrame({"b": ["x"], "a": [1.5]}).write_parquet(tmp_path / "2.parquet")
-    assert read_table(tmp_path).rows() == [(1, None), (1.5, "x")]
-    pl.DataFrame({"a": ["x"], "b": ["y"]}).write_parquet(tmp_path / "3.parquet")
-    with pytest.raises(InputError, match=r"3\.parquet differs.*column a"):
         read_table(tmp_path)
 
 

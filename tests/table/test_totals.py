@@ -41,7 +41,9 @@ def test_subtotals_are_left_out(read, label, above, grand):
         {"Summe": np.sum, "Ø": np.mean},
         {"Min": np.min, "Max": np.max, "Mean": np.mean, "SD": np.std},
         {"Insgesamt": lambda values, axis: np.average(values, axis, values[:, 0])},
-        {"Total": lambda values, axis: 3 * values.sum(axis)},
+        {"Total": lambda values, axis: 1.02 * values.sum(axis)},
+        {"Total": lambda values, axis: np.average(values, axis, 900 + values[:, 0])},
+        {"Summe": lambda values, axis: 3 * values.sum(axis)},
     ],
 )
 def test_statistics_below_the_table_are_left_out(read, figures):
@@ -88,3 +90,9 @@ def test_totals_are_found_where_most_columns_are_rates(read, subtotals):
 def test_keep_rows_keeps_totals_and_notes(read):
     table = text([*ROWS, ("Summe", *VALUES.sum(axis=0))]) + "name,a,b,c\n\nSource: us\n"
     assert read(table, keep_rows=True)["name"] == [*(name for name, *_ in ROWS), "Summe", "Source: us"]
+
+
+@pytest.mark.parametrize("size", [1.5, 4, 40])
+@pytest.mark.parametrize("at", [0, 11, 24])
+def test_a_firm_called_total_stays_however_large(read, size, at):
+    assert len(read(text([*ROWS[:at], ("Total", *size * VALUES.max(axis=0)), *ROWS[at:]]))["a"]) == 25

@@ -27,15 +27,34 @@ def table_of_parts(parts: Sequence[Part], rows: int, schema: pl.Schema) -> Table
 
 
 def read_frame(source: Any, options: ReadOptions, remembered: Spelling, budget: Budget) -> Table:
-    """Numbers that one "-" or a decimal comma has left as text are read as in a file."""
+    """Numbers that one "-" or a decimal comma has left as text are read as in a file.
+
+    A column of nothing but digits was made text on purpose.
+    """
     frame = as_frame(source)
-    names = {str(j): column.name for j, column in enumerate(frame) if _may_spell_numbers(column)}
+    texts = [column for column in frame if _may_spell_numbers(column) and not _all_digits(column)]
+    return _with_numbers(frame, texts, options, remembered.within("frame"), budget)
+
+
+def read_records(frame: pl.DataFrame, options: ReadOptions, remembered: Spelling, budget: Budget) -> Table:
+    """For JSON, where many exports put all numbers in quotes, and a point is a decimal point unless shown otherwise."""
+    remembered = remembered.within("frame")
+    remembered = replace(remembered, decimal=remembered.decimal or ".")
+    return _with_numbers(frame, list(filter(_may_spell_numbers, frame)), options, remembered, budget)
+
+
+def _with_numbers(
+    frame: pl.DataFrame, texts: list[pl.Series], options: ReadOptions, remembered: Spelling, budget: Budget
+) -> Table:
+    names = {str(j): column.name for j, column in enumerate(texts)}
     if not names:
         return table_of_frame(frame, budget)
-    cells = pl.DataFrame({key: frame.get_column(name).str.strip_chars() for key, name in names.items()})
+    cells = pl.DataFrame(
+        {key: frame.get_column(name).alias(key).str.strip_chars().replace("", None) for key, name in names.items()}
+    )
     cells = without_values(cells, words_by_position(options.na, names))
     patterns = count_patterns(cells.with_row_index(LINE, 1), pattern_for_all(options.na), Parsed())
-    typing = type_columns(patterns, names, options.decimal, remembered.within("frame"))
+    typing = type_columns(patterns, names, options.decimal, remembered)
     numbers = cells.select(form.parse(pl.col(key), pl.String()).alias(key) for key, form in typing.formats.items())
     table = table_of_frame(frame.with_columns(column.alias(names[column.name]) for column in numbers), budget, frame)
     spelling = Spelling("frame", decimal=typing.decimal, decimals=typing.decimals)
@@ -43,11 +62,12 @@ def read_frame(source: Any, options: ReadOptions, remembered: Spelling, budget: 
 
 
 def _may_spell_numbers(column: pl.Series) -> bool:
-    """A column of nothing but digits was made text on purpose."""
-    column = column.alias("cells")  # Polars takes some names for patterns
-    if column.dtype != pl.String or not column.drop_nulls().head(200).str.contains(NUMBER).any():
-        return False
-    return not column.str.contains("^[0-9]+$").all()
+    cells = column.alias("cells")  # Polars takes some names for patterns
+    return cells.dtype == pl.String and cells.drop_nulls().head(200).str.contains(NUMBER).any()
+
+
+def _all_digits(column: pl.Series) -> bool:
+    return column.alias("cells").str.contains("^[0-9]+$").all()
 
 
 def table_of_frame(frame: pl.DataFrame, budget: Budget, given: pl.DataFrame | None = None) -> Table:
@@ -115,7 +135,7 @@ def _from_pandas_column(column: Any) -> pl.Series:
     cells = column.astype(object).to_numpy(na_value=None, copy=True).tolist()
     if dtype.name == "category":  # numbered categories are no measurements
         return _as_text(cells).cast(pl.Enum(map(str, dtype.categories)) if dtype.ordered else pl.Categorical)
-    return _from_objects(cells)
+    return from_objects(cells)
 
 
 def _from_array(source: Any) -> pl.DataFrame:
@@ -132,7 +152,7 @@ def _from_array(source: Any) -> pl.DataFrame:
 def _from_numpy(values: np.ndarray) -> pl.Series:
     kind, size = values.dtype.kind, values.dtype.itemsize
     if kind == "O":
-        return _from_objects(values.tolist())
+        return from_objects(values.tolist())
     if kind == "f" and size not in (4, 8):
         values = values.astype(float)
     if kind in "mM" and np.datetime_data(values.dtype)[0] == "s":
@@ -140,7 +160,7 @@ def _from_numpy(values: np.ndarray) -> pl.Series:
     return pl.Series(values.astype(values.dtype.newbyteorder("="), copy=False), nan_to_null=True)
 
 
-def _from_objects(cells: list[Any]) -> pl.Series:
+def from_objects(cells: list[Any]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds <= {str}:
         return pl.Series(cells, dtype=pl.String)

@@ -7,6 +7,7 @@ from zentroid.errors import InputError
 MOST_COLUMNS = 50_000
 MOST_ROW_BYTES = 16 << 20  # and so of a cell
 MOST_WORKBOOK_BYTES = 2 << 30  # unpacked
+MOST_JSON_BYTES = 1 << 30
 
 _LIBRARY_BYTES = 450 << 20
 _COPIES = 8  # of its rows, that the analysis holds at the worst moment

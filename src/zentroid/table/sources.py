@@ -15,17 +15,20 @@ import polars as pl
 
 from zentroid.errors import InputError
 from zentroid.files import scratch_folder
-from zentroid.table.frames import read_frame
+from zentroid.table.frames import read_frame, read_records
 from zentroid.table.limits import Budget
 from zentroid.table.missing import MaskedPart, na_for, require_named_columns
 from zentroid.table.options import ReadOptions
-from zentroid.table.parquet import read_parquet
+from zentroid.table.readers.arff import read_arff
+from zentroid.table.readers.delta import current_rows, is_delta_table, require_plain_folders
+from zentroid.table.readers.json_records import read_json
+from zentroid.table.readers.parquet import read_parquet
+from zentroid.table.readers.statistical import READERS, read_statistical
+from zentroid.table.readers.workbook import read_workbook
 from zentroid.table.spelling import NOTHING_REMEMBERED, Spelling
-from zentroid.table.statistical import READERS, read_statistical
 from zentroid.table.table import Table
 from zentroid.table.text.reader import read_text
 from zentroid.table.unpack import Scratch, kind_of, spool_standard_input, unpack
-from zentroid.table.workbook import read_workbook
 
 _GUESS_ALL = ReadOptions()
 
@@ -83,6 +86,9 @@ def _opened(source: Any, options: ReadOptions, remembered: Spelling | None, budg
 
 def _read_path(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
     try:
+        if is_delta_table(path):
+            table = read_parquet([current_rows(path, scratch)], None, budget)
+            return replace(table, name=_stem(path.resolve()), paths=tuple(_find_files(path)[1]))
         if path.exists() and not path.is_dir():
             home, files = path.parent, [path]
         else:
@@ -90,8 +96,8 @@ def _read_path(path: Path, options: ReadOptions, remembered: Spelling, budget: B
         if len(files) == 1 and not path.is_dir():
             table, name = _read_file(files[0], options, remembered, budget, scratch), _stem(files[0])
         else:
-            hive = any("=" in str(file.parent.relative_to(home)) for file in files)
-            table, name = read_parquet(files, hive, budget), _stem(home.resolve())
+            require_plain_folders(files)
+            table, name = read_parquet(files, home, budget), _stem(home.resolve())
     except OSError as error:
         if error.filename is None or error.errno == errno.ENOSPC:
             raise
@@ -107,11 +113,15 @@ def _read_file(path: Path, options: ReadOptions, remembered: Spelling, budget: B
     path = unpack(path, scratch)
     match kind_of(path):
         case "parquet":
-            return read_parquet([path], False, budget)
+            return read_parquet([path], None, budget)
         case "workbook":
             return read_workbook(path, options, remembered)
         case kind if kind in READERS:
             return read_statistical(path, kind, options, budget)
+        case "json":
+            return read_records(read_json(path, options.encoding), options, remembered, budget)
+        case "arff":
+            return read_arff(path, options.encoding, budget)
         case "text":
             return read_text(path, options, remembered, budget, scratch)
         case kind:

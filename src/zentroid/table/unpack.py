@@ -39,7 +39,8 @@ _SIGNATURES = {
     "Zstandard": rb"\x28\xb5\x2f\xfd",
     "HTML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table)\b",
     "XML": rb"(\xef\xbb\xbf)?\s*<\?xml",
-    "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*")',
+    "json": rb'(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(\[[\s\0]*[\[{]|\{[\s\0]*")',
+    "arff": rb"(?i)(\xef\xbb\xbf)?(\s|%.*\n)*+@relation\s",
 }
 _OPENERS: dict[str, Callable[[Path], Any]] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -48,7 +49,7 @@ _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 def kind_of(path: Path) -> str:
     """By content, since exports often carry the wrong extension."""
     with path.open("rb") as file:
-        start = file.read(64)
+        start = file.read(1 << 16)  # ARFF files open with long comments
     kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
     if kind == "zip":
         with _unpacking(), zipfile.ZipFile(path) as archive:

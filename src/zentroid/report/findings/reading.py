@@ -1,6 +1,6 @@
 """How the file was read."""
 
-from zentroid.report.findings.wording import Case, Note, step
+from zentroid.report.findings.wording import Case, Note, alert, caution, step
 from zentroid.report.language import later
 
 _SEPARATORS = {",": later("commas"), ";": later("semicolons"), "\t": later("tabs"), " ": later("spaces")}
@@ -63,7 +63,9 @@ def total_rows(f: Case) -> Note:
             "{count} rows that sum up others were left out ({where}).",
             f["count"],
             where=where,
-        )
+        ),
+        f.gettext("To keep all rows"),
+        "--keep-rows",
     )
 
 
@@ -75,7 +77,9 @@ def note_rows(f: Case) -> Note:
             "{count} lines with headings or notes rather than data were skipped ({where}).",
             f["count"],
             where=_lines(f),
-        )
+        ),
+        f.gettext("To keep all rows"),
+        "--keep-rows",
     )
 
 
@@ -105,10 +109,53 @@ def thousands(f: Case) -> Note:
 
 
 @step
+def flags(f: Case) -> Note:
+    return Note(f.gettext("In {columns:q}, the flags {flags:q} beside the numbers were dropped, and the numbers kept."))
+
+
+@step
 def number_units(f: Case) -> Note:
     units = [f.gettext("{unit:q} in {column:q}", unit=unit, column=column) for column, unit in f["units"].items()]
     return Note(
         f.gettext("Signs beside the numbers were dropped, and the numbers kept as written: {units}.", units=units)
+    )
+
+
+@caution
+def hidden_rows(f: Case) -> Note:
+    return Note(
+        f.ngettext(
+            "One row that the sheet hides or filters out was read like the others ({where}). "
+            "To leave it out, copy the visible rows to a new sheet.",
+            "{count} rows that the sheet hides or filters out were read like the others ({where}). "
+            "To leave them out, copy the visible rows to a new sheet.",
+            f["count"],
+            where=_lines(f),
+        )
+    )
+
+
+@step
+def hidden_columns(f: Case) -> Note:
+    return Note(
+        f.gettext("Columns that the sheet hides were read like the others: {columns:q}."),
+        f.gettext("To keep them out of the groups"),
+        "--exclude",
+    )
+
+
+@step
+def merged_cells(f: Case) -> Note:
+    return Note(f.gettext("The value of a merged cell was given to each row that it spans."))
+
+
+@alert
+def uncalculated(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "The formulas in {columns:q} were never calculated, so the file holds no values for them. "
+            "Open the workbook in a spreadsheet program, and save it."
+        )
     )
 
 

@@ -17,6 +17,8 @@ _CURRENCY = r"[€£¥₹₽₺₩]|(?:US|R|A|C)?\$|CHF|EUR|USD|GBP|JPY|SEK|NOK|
 _MEASURE = "[%‰]|°[CF]?|[kcmµ]?m[²³]?|[km]?g|ml|k?Wh?|km/h|ha|min|ms"
 CURRENCY = re.compile(_CURRENCY)
 UNIT = re.compile(f"{_CURRENCY}|{_MEASURE}")
+# Eurostat's letters beside a value, in its order: break in series, estimated, provisional and so on.
+FLAGS = re.compile("(?=.)b?d?e?f?i?p?r?s?u?|[cnz]")
 NUMBER = (
     rf"^{_BLANKS}(?P<open>\()?(?P<sign>{_SIGN})?{_BLANKS}(?:(?P<before>{_CURRENCY}|%){_BLANKS}(?P<late_sign>{_SIGN})?)?"
     rf"(?P<digits>[0-9]+(?:[.,{APOSTROPHES}{SPACES}][0-9]{{2,3}})*?(?:[.,][0-9]*)?|[.,][0-9]+)"
@@ -29,7 +31,7 @@ _FORMULA = r"\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|[\t\r]"
 FORMULA = f"^(?:{_FORMULA})"  # text that a spreadsheet would run
 ESCAPED = f"^'({_FORMULA})"  # the same as we write it
 _USUAL_MISSING = (
-    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|\.[a-z]|[…·?/:x]|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan"
+    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|\.[a-z]|[…·?/x]|:(?: @?[a-z]{{1,4}})?|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan"
     r"|null|\(null\)|none|nil|\\n"
     r"|k\.? ?a\.?|o\.? ?a\.|keine angaben?|fehlt|fehlend|missing|not available|\(?(?:leer|blank)\)?"
     r"|#(?:nv|n/a|na|div/0!|wert!|value!|zahl!|num!|null!|bezug!|ref!|name\?)"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.table.rules.cells import CURRENCY, NATIVE
-from zentroid.table.rules.evidence import INTEGER_DIGITS, Evidence
+from zentroid.table.rules.evidence import INTEGER_DIGITS, Evidence, shows_flags
 from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.patterns import Occurrence, TablePatterns
 from zentroid.table.spelling import NOTHING_REMEMBERED, Spelling
@@ -38,7 +38,8 @@ def type_columns(
 
     `decimal` is the user's word for every column, and `usual` is a mark that other rows of the table have shown.
     """
-    columns = {key: column for key in names if (column := Evidence.of(patterns.get(key, {}))).is_numeric}
+    has_flags = any(map(shows_flags, patterns.values()))
+    columns = {key: column for key in names if (column := Evidence.of(patterns.get(key, {}), has_flags)).is_numeric}
     shown = {names[key]: mark for key, column in columns.items() if (mark := column.says)}
     if any(remembered.decimal_of(name) not in (None, mark) for name, mark in shown.items()):
         remembered = NOTHING_REMEMBERED  # the file is spelt differently now
@@ -147,6 +148,8 @@ def _findings(columns: Mapping[str, Evidence], grouped: list[tuple[str, str]]) -
         seen = [each for missing in absent.values() for each in missing]
         spellings, count = sorted({each.cell.strip() for each in seen}), sum(each.cells for each in seen)
         findings.append(Finding("missing_spellings", spellings=spellings, columns=list(absent), count=count))
+    if flagged := {name: column.flags for name, column in columns.items() if column.flags}:
+        findings.append(Finding("flags", flags=sorted(frozenset().union(*flagged.values())), columns=list(flagged)))
     if grouped:
         findings.append(Finding("thousands", mark=grouped[0][0], columns=[name for _, name in grouped]))
     if units := {name: shape.unit for name, column in columns.items() for shape, _ in column.numbers if shape.unit}:

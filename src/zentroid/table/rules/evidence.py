@@ -1,13 +1,19 @@
 """What the spellings in one column tell about it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from zentroid.table.rules.cells import NATIVE, UNIT, Shape, shape_of
+from zentroid.table.rules.cells import FLAGS, NATIVE, UNIT, Shape, shape_of
 from zentroid.table.rules.patterns import CODE, MISSING, TEXT, ColumnPatterns, Occurrence
 
 INTEGER_DIGITS = 18  # that always fit 64 bits
+
+
+def shows_flags(spellings: ColumnPatterns) -> bool:
+    """Letters beside only some numbers of a column are flags, unless others have words, as in house number 12 a."""
+    units = {shape.unit for seen in spellings.values() if (shape := shape_of(seen.cell))}
+    return "" in units and len(units) > 1 and all(map(FLAGS.fullmatch, units - {""}))
 
 
 @dataclass(frozen=True)
@@ -16,9 +22,11 @@ class Evidence:
     texts: list[Occurrence]
     missing: list[Occurrence]
     codes: int  # texts such as C536379
+    flags: frozenset[str] = frozenset()  # as in 41.0 b
 
     @classmethod
-    def of(cls, spellings: ColumnPatterns) -> "Evidence":
+    def of(cls, spellings: ColumnPatterns, has_flags: bool = False) -> "Evidence":
+        """`has_flags` says that the table marks values with letters, as Eurostat does."""
         numbers, texts, missing = [], [], []
         for key, seen in sorted(spellings.items(), key=lambda item: item[1]):
             if key.startswith(MISSING):
@@ -27,6 +35,8 @@ class Evidence:
                 numbers.append((shape, seen))
             else:
                 texts.append(seen)
+        flags = frozenset(shape.unit for shape, _ in numbers if has_flags and FLAGS.fullmatch(shape.unit))
+        numbers = [(replace(shape, unit="") if shape.unit in flags else shape, seen) for shape, seen in numbers]
         # An unknown word is a unit only beside every number, and 2- among single digits is a school grade.
         one_unit = len({shape.unit for shape, _ in numbers}) == 1
         grades = all(shape.width == 1 for shape, _ in numbers)
@@ -36,7 +46,7 @@ class Evidence:
                 texts.append(seen)
             else:
                 kept.append((shape, seen))
-        return cls(kept, texts, missing, spellings[CODE].cells if CODE in spellings else 0)
+        return cls(kept, texts, missing, spellings[CODE].cells if CODE in spellings else 0, flags)
 
     @property
     def is_numeric(self) -> bool:

@@ -19,7 +19,7 @@ from zentroid.table.rules.patterns import CODE, LINE, TEXT, Parsed, TablePattern
 from zentroid.table.rules.totals import Place, find_labels, find_totals, find_unnamed
 from zentroid.table.spelling import Spelling
 
-_LISTED = 20  # lines in a finding
+LISTED_LINES = 20  # lines in a finding
 _SUMMED = 64  # columns that suffice to tell a total
 
 
@@ -112,10 +112,10 @@ class Inference:
             inferred = self._type(batches, inferred.spelling.decimal)
         findings = list(self.header.findings)
         if notes := self.header.notes + [line for batch in batches for line in batch.notes]:
-            findings.append(Finding("note_rows", count=len(notes), lines=notes[:_LISTED]))
+            findings.append(Finding("note_rows", count=len(notes), lines=notes[:LISTED_LINES]))
         if totals:
-            labels = [excerpt(label) for label in dict.fromkeys(totals.values()) if label][:_LISTED]
-            findings.append(Finding("total_rows", count=len(totals), lines=list(totals)[:_LISTED], labels=labels))
+            labels = [excerpt(label) for label in dict.fromkeys(totals.values()) if label][:LISTED_LINES]
+            findings.append(Finding("total_rows", count=len(totals), lines=list(totals)[:LISTED_LINES], labels=labels))
         return replace(inferred, findings=findings + inferred.findings)
 
     @cached_property

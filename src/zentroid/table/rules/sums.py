@@ -61,22 +61,29 @@ class RowSums:
         share, digits = self._agreement(row, sums + self.elsewhere[0], counts + self.elsewhere[1], mean)
         if mean:
             return bool(share[0] >= 0.5 and digits[0] >= 4)
-        among_rates = digits[0] >= 6 and self._towering(row) >= 2
-        return bool(among_rates or (share[0] >= 0.5 and digits[0] >= (1.5 if self.towers(row) else 7)))
+        among_rates = digits[0] >= 6 and self._dwarfing_columns(row) >= 2
+        return bool(among_rates or (share[0] >= 0.5 and digits[0] >= (1.5 if self.dwarfs_others(row) else 7)))
 
-    def towers(self, row: int) -> bool:
-        return 2 * self._towering(row) >= max(self.known[row].sum(), 1)
+    def dwarfs_others(self, row: int) -> bool:
+        return 2 * self._dwarfing_columns(row) >= max(self.known[row].sum(), 1)
 
-    def _towering(self, row: int) -> int:
+    def _dwarfing_columns(self, row: int) -> int:
         """The columns in which the row is three times as large as any other."""
         return int((self._sizes[row] > 3 * self._sizes.max(axis=0, where=self.plain[:, None], initial=0)).sum())
 
-    def could_summarise(self, row: int) -> bool:
-        """Whether every value is larger than all others or near their mean, as a weighted mean would be."""
-        fitting = []
-        for value, others in self._beside_plain(row):
-            fitting.append(abs(value) > np.abs(others).max() or abs(value - others.mean()) <= 0.3 * others.std())
-        return bool(fitting) and np.mean(fitting) >= 0.8
+    def is_near_sum(self, row: int) -> bool:
+        """Whether nearly all values are close to their column's sum, as in a total that is a little out of date."""
+        close = [abs(value - others.sum()) < 0.03 * abs(value) for value, others in self._beside_plain(row)]
+        return len(close) > 1 and np.mean(close) >= 0.8
+
+    def is_weighted_mean(self, row: int) -> bool:
+        """Whether, in three or more columns, the row lies near the mean, and nearer than any other row."""
+        columns = self.known[row] & self.known[self.plain].any(axis=0)
+        values = np.where(self.known, self.values, np.nan)[:, columns]
+        scores = np.abs(values - np.nanmean(values[self.plain], axis=0)) / np.nanstd(values[self.plain], axis=0)
+        scores = np.nan_to_num(scores, nan=1)
+        is_near = columns.sum() >= 3 and np.mean(scores[row] <= 0.3) >= 0.8
+        return bool(is_near and scores[row].sum() < scores[self.plain].sum(axis=1).min())
 
     def is_statistic(self, row: int) -> bool:
         """Whether half the values are their column's minimum, maximum, median, deviation or count."""

@@ -123,7 +123,7 @@ def _take_rare_labels(sums: RowSums, rare: dict[int, str], unnamed: np.ndarray, 
         if untaken := [row for row in rows if not sums.taken[row]]:
             sums.set_aside(rows)
             sums.taken[untaken] = [sums.adds_up(row, labelled=True) for row in untaken]
-    # Weighted means, and totals of a longer table, do not add up.
+    # Statistics and weighted means do not add up. Size alone proves nothing: a firm called Total may be the largest.
     sums.set_aside(list(rare))
     plain = np.flatnonzero(sums.plain)
     for row, label in rare.items() if len(plain) > 1 else ():
@@ -134,7 +134,7 @@ def _take_rare_labels(sums: RowSums, rare: dict[int, str], unnamed: np.ndarray, 
             in_company = unnamed[row] or row - 1 in rare or row + 1 in rare or word == "median"
             sums.taken[row] = at_end and in_company and sums.is_statistic(row)
         elif re.fullmatch(_CERTAIN, word) or label.strip(" :*").lower() == word:
-            plausible = sums.towers(row) or (at_end and (unnamed[row] or sums.could_summarise(row)))
+            plausible = sums.is_near_sum(row) or (at_end and (unnamed[row] or sums.is_weighted_mean(row)))
             sums.taken[row] = plausible or _is_unmistakable(label)
 
 
@@ -154,7 +154,7 @@ def _take_unlabelled(sums: RowSums, unnamed: np.ndarray, place: Place) -> None:
     last, largest = left[-1], sums.largest()
     if not (place.opens and place.closes):
         sums.set_aside([largest])
-        if not sums.towers(largest):
+        if not sums.dwarfs_others(largest):
             return
         sums.elsewhere = place.sum_others()
     trials = [[last], [largest], [largest, last], [largest, last - 1], [left[0]]]  # a mean may stand beside the sum

@@ -51,7 +51,7 @@ class TextPart:
 
 
 def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
-    encoding = codecs.lookup(options.encoding).name if options.encoding else detect_encoding(path)
+    encoding = codecs.lookup(options.encoding).name if options.encoding else detect_encoding(path, remembered.encoding)
     path = in_utf8(path, encoding, scratch).absolute()
     start = read_start(path, options, remembered)
     splitter, growth = start.splitter, 1 + 8 * start.cells_per_byte  # the text stays beside its values

@@ -1,4 +1,8 @@
-"""From bytes to blocks of cells. Polars reads what is well-formed, and the csv module what is not."""
+"""From bytes to blocks of cells.
+
+The csv module is the tokeniser. Polars is a short cut for well-formed chunks, and many times as fast, but cannot tell
+which line is ragged or where a quote is out of place.
+"""
 
 import csv
 import re
@@ -26,7 +30,6 @@ def split_lines(text: str) -> list[str]:
 
 
 def records(lines: list[str], sep: str, first_line: int) -> Iterator[Row]:
-    """A quote that makes no sense is taken as it stands."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
     if sep == " ":
         lines = [re.sub(r"[ \t]+(?=[\r\n]|$)", "", line).replace("\t", " ") for line in lines]
@@ -42,11 +45,18 @@ def records(lines: list[str], sep: str, first_line: int) -> Iterator[Row]:
         except csv.Error:
             if len(lines[done]) > MOST_ROW_BYTES:
                 raise overlong(first_line + done) from None
-            mark = re.escape(sep)
-            cell = rf'(?:^|{mark})(?: *"([^"]*(?:""[^"]*)*)" *(?={mark}|$)|([^{mark}]*))'
-            found = re.findall(cell, lines[done].rstrip("\r\n"))
-            yield Row(first_line + done, [quoted.replace('""', '"') or plain for quoted, plain in found])
+            yield Row(first_line + done, _misquoted_cells(lines[done], sep))
             done += 1
+
+
+def _misquoted_cells(line: str, sep: str) -> list[str]:
+    """Blanks may follow a closing quote. Any other quote that makes no sense is taken as it stands."""
+    line = re.sub(rf'(?<=") +(?={re.escape(sep)}|$)', "", line.rstrip("\r\n"))
+    try:
+        return next(csv.reader([line], delimiter=sep, skipinitialspace=True, strict=True))
+    except csv.Error:
+        cells = next(csv.reader([line], delimiter=sep, skipinitialspace=True, quoting=csv.QUOTE_NONE))
+        return [cell[1:-1].replace('""', '"') if re.fullmatch('".*"', cell) else cell for cell in cells]
 
 
 @dataclass(frozen=True)

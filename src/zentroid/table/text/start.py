@@ -48,7 +48,8 @@ def read_start(path: Path, options: ReadOptions, remembered: Spelling) -> FileSt
     width, line = len(header.cells), body[0].line if body else len(lines) + 1
     start = len(codecs.BOM_UTF8) * bom + len("".join(lines[: line - 1]).encode())
     newline = next((end for end in ("\r\r\n", "\r\n", "\n", "\r") if end in head), "\n")
-    plain = plain_columns([row.cells for row in body if len(row.cells) == width], sep, options)
+    is_long = path.stat().st_size > _HEAD_BYTES
+    plain = plain_columns([row.cells for row in body if is_long and len(row.cells) == width], sep, options)
     splitter = Splitter(sep or NO_SEPARATOR, width, newline, plain)
     return FileStart(sep, bool(announced), bom, header, splitter, start, line, width * len(rows) / len(head))
 

@@ -4,6 +4,7 @@ import datetime
 import math
 import pickle
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,9 @@ _TIME_FORMATS = {
 }
 
 
+@dataclass(frozen=True)
 class WorkbookWriter:
+    formats: Sequence[tuple[str, str | None]] = ()  # each input column's name and number format
     suffix = ".xlsx"
 
     def write_piece(self, rows: pl.DataFrame, piece: Path, is_first: bool) -> None:
@@ -38,9 +41,11 @@ class WorkbookWriter:
         packed = BytesIO()
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": piece.parent, "use_zip64": True})
         try:
-            _add_sheet(book, "rows", *pickle.loads(piece.read_bytes()))
+            names, columns = pickle.loads(piece.read_bytes())
+            formats = {j: code for j, (name, code) in enumerate(self.formats) if code and names[j : j + 1] == [name]}
+            _add_sheet(book, "rows", names, columns, formats)
             if groups is not None:
-                _add_sheet(book, "groups", groups.columns, _cells(groups))
+                _add_sheet(book, "groups", groups.columns, _cells(groups), {})
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
@@ -59,10 +64,16 @@ def _cells(frame: pl.DataFrame) -> list[list[Any]]:
     return [column.to_list() for column in exact]
 
 
-def _add_sheet(book: Any, title: str, names: Sequence[str], columns: Sequence[Sequence[Any]]) -> None:
+def _add_sheet(
+    book: Any, title: str, names: Sequence[str], columns: Sequence[Sequence[Any]], formats: dict[int, str]
+) -> None:
     sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
     times = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
+    styles = []  # of each column, by the type of the cell
     for j, (name, column) in enumerate(zip(names, columns, strict=True)):
+        own = book.add_format({"num_format": formats[j]}) if j in formats else None
+        has_times = any(type(cell) in times for cell in column[:100])
+        styles.append(times | dict.fromkeys(times if has_times else (int, float), own) if own else times)
         sheet.set_column(j, j, _width([name, *column[:100]]))
         _write_text(sheet, 0, j, name, bold)
     sheet.freeze_panes(1, 0)
@@ -71,11 +82,11 @@ def _add_sheet(book: Any, title: str, names: Sequence[str], columns: Sequence[Se
         for j, cell in enumerate(row):
             kind = type(cell)
             if kind is int or (kind is float and math.isfinite(cell)):
-                sheet.write_number(i, j, cell)
+                sheet.write_number(i, j, cell, styles[j].get(kind))
             elif kind is bool:
                 sheet.write_boolean(i, j, cell)
             elif kind in times:
-                sheet.write_datetime(i, j, cell, times[kind])
+                sheet.write_datetime(i, j, cell, styles[j][kind])
             elif cell is not None:
                 _write_text(sheet, i, j, str(cell))
 
