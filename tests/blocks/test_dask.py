@@ -137,14 +137,14 @@ def test_bad_input_gets_a_clear_error(client, rows, weights, message):
 def test_a_worker_killed_in_mid_fit_changes_nothing(client):
     killed = []
 
-    def kill_one(round):
+    def kill_one(round, _):
         if round == 3:
             held = client.has_what()
             busiest = max(held, key=lambda worker: len(held[worker]))
             killed.append(client.run(os.getpid, workers=[busiest])[busiest])
             psutil.Process(killed[0]).kill()
 
-    fit, expected = finish(DaskBlocks(PARTS), X[:7], progress=kill_one), lloyd(X, X[:7], WEIGHTS)
+    fit, expected = finish(DaskBlocks(PARTS), X[:7], report=kill_one), lloyd(X, X[:7], WEIGHTS)
     assert killed and fit.iterations == expected.iterations > 3
     np.testing.assert_allclose(fit.centers, expected.centers, atol=1e-12)
     np.testing.assert_array_equal(fit.sizes, expected.sizes)

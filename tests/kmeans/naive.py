@@ -1,6 +1,7 @@
 """Slow, obvious twins of the k-means kernels, and data for them."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 
 def blobs(n, d, k, spread=5.0, seed=0):
@@ -40,3 +41,11 @@ def optimum_in_one_column(values, k):
     for _ in range(k):
         best = [0.0] + [min(best[a] + cost[a, b] for a in range(b)) for b in range(1, n + 1)]
     return best[n]
+
+
+def least_cost_within_limits(costs, least, most):
+    """Each group gets `most` seats. Spare rows fill what the real ones leave, but never a group's first `least`."""
+    n, k = costs.shape
+    spare = np.tile(np.where(np.arange(most) < least, np.inf, 0), (k * most - n, k))
+    seats = np.concatenate([costs.repeat(most, axis=1), spare])
+    return seats[linear_sum_assignment(seats)].sum()

@@ -24,6 +24,17 @@ def test_nearest_is_that_of_plain_arithmetic(shape, dtype, offset, scale):
     np.testing.assert_allclose(squares, expected.min(axis=1), rtol=1e-12)
 
 
+@given(shapes, st.sampled_from([0.1, 10, 1e9]))
+def test_offsets_are_added_to_the_squared_distances(shape, scale):
+    n, d, k = shape
+    rng = np.random.default_rng(shape)
+    X, centers, offsets = rng.normal(size=(n, d)), rng.normal(size=(k, d)), rng.normal(size=k) * scale
+    labels, squares = nearest(X, centers, offsets)
+    expected = naive.squares(X, centers)
+    np.testing.assert_array_equal(labels, (expected + offsets).argmin(axis=1))
+    np.testing.assert_allclose(squares, expected[np.arange(n), labels], rtol=1e-12)
+
+
 @given(shapes)
 def test_distances_hold_far_from_zero(shape):
     n, d, k = shape

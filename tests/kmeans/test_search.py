@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from kmeans import naive
 from sklearn import cluster, datasets
 
-from zentroid.algorithms.kmeans import finish, lloyd, refine, sample, search, trials
+from zentroid.algorithms.kmeans import finish, lloyd, sample, search, trials
 from zentroid.algorithms.kmeans.assignment import in_blocks
 from zentroid.algorithms.kmeans.coreset import representatives
 
@@ -28,7 +28,7 @@ def test_reaches_the_optimum_in_one_column(n, k):
 @given(st.integers(30, 400), st.integers(1, 20), st.integers(2, 12))
 def test_no_single_row_gains_by_moving(n, d, k):
     X = naive.blobs(n, d, 3, seed=k)
-    for fit in search(X, k, starts=1, seed=0, effort=0).best, refine(X, X[:k]):
+    for fit in (search(X, k, starts=starts, seed=0, effort=0, warm=X[:k]).best for starts in (0, 1)):
         assert naive.best_single_move(X, fit.labels) < 1e-5
         assert fit.inertia == pytest.approx(naive.inertia(X, fit.labels))
         assert fit.totss == pytest.approx(X.var(axis=0).sum() * n)
@@ -105,9 +105,9 @@ def test_a_stack_of_starts_advances_together_and_gives_the_best_end():
     X, rounds = naive.blobs(3000, 3, 6), []
     starts = X[:30].reshape(5, 6, 3)
     ends = [lloyd(X, start) for start in starts]
-    together = finish(in_blocks(X, None, 6), starts, progress=rounds.append)
+    together = finish(in_blocks(X, None, 6), starts, report=lambda number, _: rounds.append(number))
     assert together.inertia == min(end.inertia for end in ends)
-    assert rounds == list(range(1, max(end.iterations for end in ends) + 1))
+    assert rounds == list(range(max(end.iterations for end in ends)))
 
 
 def test_a_wild_row_that_passes_through_a_group_leaves_no_trace_in_its_mean():

@@ -101,7 +101,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             fit = finish(blocks, starts.astype(X.dtype), self.max_iter, tol=tol, hasten=hasten)
             self.labels_ = lazy_labels(partial(classify, centers=fit.centers), X)
         else:
-            fit = lloyd(X, starts, weights, self.max_iter, tol, hasten)
+            fit = lloyd(X, starts, weights, self.max_iter, tol=tol, hasten=hasten)
             self.labels_ = fit.labels
         self._keep(fit.after(passes, self.max_iter), X.dtype, weighted=sample_weight is not None)
         return self

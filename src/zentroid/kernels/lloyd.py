@@ -45,6 +45,7 @@ QUEUE = BATCH + 2 * LANES
 class Scratch(NamedTuple):
     origin: np.ndarray  # a point among the rows, taken off before rounding to float32
     terms: np.ndarray  # per centre: -2 * centre, then its squared length
+    offsets: np.ndarray  # per centre: at least 0, and added to every squared distance from it
     tile: np.ndarray  # column-major rows
     queue: np.ndarray  # QUEUE row numbers within the batch, then their labels
 
@@ -52,7 +53,9 @@ class Scratch(NamedTuple):
     def around(cls, origin: np.ndarray, k: int) -> "Scratch":
         d = len(origin)
         tile = aligned_zeros(padded(d, SPAN) * LANES, np.float32)
-        return cls(origin, np.zeros((padded(k, 4), d + 1), np.float32), tile, np.zeros(2 * QUEUE, np.int32))
+        return cls(
+            origin, np.zeros((padded(k, 4), d + 1), np.float32), np.zeros(k), tile, np.zeros(2 * QUEUE, np.int32)
+        )
 
 
 class Bounds(NamedTuple):
@@ -108,7 +111,7 @@ def assign(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, bounds: Boun
         current, totals = centers[start], bounds.totals[start]
         if not _follow(current, bounds.centers[start], travel):
             continue
-        error = _prepare(current, scratch.origin, scratch.terms)
+        error = _prepare(current, scratch)
         for first in range(0, n, BATCH):
             due = _queue_due(labels, expiry, travel, first, min(first + BATCH, n), queue)
             for at in range(0, due, LANES):
@@ -127,7 +130,7 @@ def assign(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, bounds: Boun
                     pending &= pending - 1
                     row, new = first + item(queue, at + lane), np.intp(item(queue, QUEUE + at + lane))
                     if doubtful >> lane & 1:
-                        new, gap = _decide(X, row, current)
+                        new, gap = _decide(X, row, current, scratch.offsets)
                         put(expiry, row, (gap + item(travel, new)) * (1 - 8 * ROUNDING))
                     old = item(labels, row)
                     if new != old:
@@ -139,7 +142,7 @@ def assign(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, bounds: Boun
 def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.ndarray, squares: np.ndarray) -> bool:
     """Fill `labels`, and `squares` unless it is empty, remembering nothing. False if a distance is not finite."""
     n, queue, finite = X.shape[0], scratch.queue, True
-    error = _prepare(centers, scratch.origin, scratch.terms)
+    error = _prepare(centers, scratch)
     for first in range(0, n, LANES):
         for at in (0, LANES):
             numbers = lane_numbers() + at
@@ -154,7 +157,7 @@ def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.
         for row in range(first, min(first + LANES, n) if squares.size or sure != (1 << LANES) - 1 else 0):
             doubtful = not sure >> (row - first) & 1
             if doubtful:
-                put(labels, row, _decide(X, row, centers)[0])
+                put(labels, row, _decide(X, row, centers, scratch.offsets)[0])
             if doubtful or squares.size:
                 square = _squared_distance(X, row, centers, np.intp(item(labels, row)))
                 finite &= square < np.inf
@@ -167,7 +170,7 @@ def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.
 def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Runners, scratch: Scratch) -> None:
     """Spare `assign` the rows that would fall due only because a few centres have run far, and none towards them."""
     n, queue = X.shape[0], scratch.queue
-    error = _prepare(runners.centers, scratch.origin, scratch.terms)
+    error = _prepare(runners.centers, scratch)
     for first in range(0, n, BATCH):
         count: Any = np.intp(0)
         for row in range(first, min(first + BATCH, n), LANES):
@@ -186,6 +189,16 @@ def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Run
                 if gap > 0:
                     limit = min(item(expiry, row) + item(runners.excess, group), gap + item(runners.travel, group))
                     put(expiry, row, limit * (1 - 8 * ROUNDING))
+
+
+@kernel(allocates=False)
+def transfer(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, wanted: np.ndarray, totals: np.ndarray) -> None:
+    """Change `labels` to those wanted, and the totals with them."""
+    for row in range(labels.size):
+        old, new = item(labels, row), item(wanted, row)
+        if new != old:
+            put(labels, row, new)
+            _transfer(X, row, item(weights, row) if weights.size else 1.0, totals, old, new, totals.shape[0])
 
 
 @kernel(allocates=False)
@@ -269,14 +282,14 @@ def _follow(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> bo
 
 
 @step
-def _prepare(centers: np.ndarray, origin: np.ndarray, terms: np.ndarray) -> float:
+def _prepare(centers: np.ndarray, scratch: Scratch) -> float:
     """Fill `terms`, and return the relative error of a screened distance."""
-    k, d = centers.shape
+    (k, d), origin, terms = centers.shape, scratch.origin, scratch.terms
     error = (d + 6) * ROUNDING
     for group in range(terms.shape[0]):
         square = np.inf
         if group < k:
-            square = 0.0
+            square = item(scratch.offsets, group)
             for column in range(d):
                 value = centers[group, column] - origin[column]
                 terms[group, column] = -2 * value
@@ -317,7 +330,7 @@ def _pad(queue: np.ndarray, count: int) -> None:
 @step
 def _fill_tile(X: np.ndarray, first: int, at: int, scratch: Scratch) -> Any:
     """Lay out one tile of queued rows, send for the next, and return the rows' squared lengths."""
-    origin, _, tile, queue = scratch
+    origin, _, _, tile, queue = scratch
     d = X.shape[1]
     length = repeat(0, np.float32, LANES)
     for column in range(0, d, SPAN):
@@ -387,11 +400,11 @@ def _keep_two(square: Any, group: int, best: Any, second: Any, label: Any) -> tu
 
 
 @step
-def _decide(X: np.ndarray, row: int, centers: np.ndarray) -> tuple[int, np.float32]:
+def _decide(X: np.ndarray, row: int, centers: np.ndarray, offsets: np.ndarray) -> tuple[int, np.float32]:
     """The nearest centre in float64, the first among equals, and the gap to the next."""
     label, best, second = 0, np.inf, np.inf
     for group in range(centers.shape[0]):
-        square = _squared_distance(X, row, centers, group)
+        square = _squared_distance(X, row, centers, group) + item(offsets, group)
         if square < best:
             label, best, second = group, square, best
         elif square < second:

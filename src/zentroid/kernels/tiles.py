@@ -120,12 +120,15 @@ def look_up(table: np.ndarray, places: Any) -> Any:
 
 
 @kernel(allocates=False)
-def fill_distances(tiles: np.ndarray, points: np.ndarray, by_point: np.ndarray, distances: np.ndarray) -> None:
+def fill_distances(
+    tiles: np.ndarray, points: np.ndarray, by_point: np.ndarray, distances: np.ndarray, root: bool
+) -> None:
     """`distances` has a row per tiled row and a column per point; `by_point` has room for one tile's."""
     n, k = distances.shape
     for tile in range(tiles.shape[0]):
         for point in range(k):
-            store(by_point, point * LANES, sqrt(squares_to(tiles, tile, points, point)))
+            squares = squares_to(tiles, tile, points, point)
+            store(by_point, point * LANES, sqrt(squares) if root else squares)
         for first in range(0, k, SPAN):
             for lane in range(min(LANES, n - tile * LANES)):
                 at = (tile * LANES + lane) * k

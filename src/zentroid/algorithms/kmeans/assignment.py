@@ -1,5 +1,6 @@
 """Blocks of rows, and what each works out on its own for a set of centres."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,17 @@ import numpy as np
 from zentroid.blocks.source import Blocks, MemoryBlocks
 from zentroid.errors import InputError
 from zentroid.kernels.jit import readonly
-from zentroid.kernels.lloyd import Bounds, Runners, Scratch, assign, blank_totals, label_once, measure, reprieve
+from zentroid.kernels.lloyd import (
+    Bounds,
+    Runners,
+    Scratch,
+    assign,
+    blank_totals,
+    label_once,
+    measure,
+    reprieve,
+    transfer,
+)
 from zentroid.kernels.simd import padded
 
 Rows = tuple[np.ndarray, np.ndarray | None]  # values and weights
@@ -30,14 +41,21 @@ def cut(X: np.ndarray, k: int, least_work: int) -> list[slice]:
     return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
 
 
-def label(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, squares: np.ndarray = NO_SQUARES) -> bool:
+def label(
+    X: np.ndarray,
+    centers: np.ndarray,
+    labels: np.ndarray,
+    squares: np.ndarray = NO_SQUARES,
+    offsets: np.ndarray | None = None,
+) -> bool:
     """Fill in each row's nearest centre, and its squared distance if asked. False if one is not finite."""
-    X = as_floats(X, centers.shape[1])
-    if not len(centers):
+    X, k = as_floats(X, centers.shape[1]), len(centers)
+    if not k:
         raise ValueError("There is no centre to be near to.")
-    return label_once(
-        X, np.array(centers, np.float64, order="C"), Scratch.around(middle(X), len(centers)), labels, squares
-    )
+    scratch = Scratch.around(middle(X), k)
+    if offsets is not None:
+        scratch.offsets[:] = offsets - np.min(offsets)
+    return label_once(X, np.array(centers, np.float64, order="C"), scratch, labels, squares)
 
 
 def mean_variance(blocks: Blocks[Rows]) -> float:
@@ -122,6 +140,33 @@ class Block(NamedTuple):
         squares[weights == 0] = 0
         furthest = np.argpartition(-squares, count)[:count] if count < len(squares) else range(len(squares))
         return [Stray(squares[i], self.X[i].astype(float), weights[i], labels[i]) for i in furthest if squares[i] > 0]
+
+
+class WholeBlock:
+    """All rows in one block, for one start, where a function of the centres gives the labels."""
+
+    def __init__(
+        self, X: np.ndarray, weights: np.ndarray | None, k: int, relabel: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
+        self.X, self.relabel = as_floats(X, X.shape[1]), relabel
+        self.weights = _NO_WEIGHTS if weights is None else readonly(weights, np.float64)
+        self.held, self.totals = np.full((1, len(X)), k, np.int32), blank_totals(1, k, X.shape[1])
+        self.centers = np.empty(0)
+
+    def assign(self, centers: np.ndarray) -> np.ndarray:
+        if not np.array_equal(centers, self.centers):
+            self.centers = centers.copy()
+            transfer(self.X, self.weights, self.held[0], self.relabel(centers[0]), self.totals[0])
+        return self.totals.copy()
+
+    def measure(self, centers: np.ndarray) -> np.ndarray:
+        self.assign(centers)
+        totals = blank_totals(*centers.shape)
+        measure(self.X, self.weights, centers, self.held, totals)
+        return totals
+
+    def labels(self, start: int) -> np.ndarray:
+        return self.held[start]
 
 
 def _runners(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> Runners | None:

@@ -2,65 +2,67 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks, require_finite
+from zentroid.algorithms.kmeans.assignment import Block, Rows, WholeBlock, in_blocks, require_finite
 from zentroid.algorithms.kmeans.records import MAX_ITER, Fit, Partition
 from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import stop_if_abandoned
 from zentroid.errors import InputError
 from zentroid.kernels.lloyd import Course, recenter
 
-Progress = Callable[[int], None]
-
 _LABELS_AT_ONCE = 2**19  # starts times rows
 _RECOUNTS = 4
 
 
 def lloyd(
-    X: np.ndarray,
-    centers: np.ndarray,
-    weights: np.ndarray | None = None,
-    max_iter: int = MAX_ITER,
-    tol: float = 0.0,
-    hasten: bool = False,
+    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, **rules: Any
 ) -> Partition:
-    """Iterate until no row moves, or the centres' squared steps add up to `tol` at most.
-
-    Given a stack of starts, return the best end. With `hasten` a slow descent takes several times fewer iterations,
-    but need not end where plain Lloyd ends.
-    """
+    """`iterate` over rows in memory. Given a stack of starts, return the best end."""
     starts = np.array(centers, np.float64, order="C", ndmin=3)
     rows = in_blocks(X, weights, starts.shape[1])
 
     def best_of(batch: np.ndarray) -> Partition:
         blocks = rows.derive(partial(Block.of, shape=batch.shape))
-        start, fit = _Iteration(blocks, batch, X.dtype, hasten).run(max_iter, tol)
-        return Partition(**vars(fit), labels=np.concatenate(blocks.map(partial(Block.labels, start=start))))
+        start, fit = iterate(blocks, batch, X.dtype, max_iter, **rules)
+        return Partition(**vars(fit), labels=np.concatenate(blocks.map(methodcaller("labels", start))))
 
-    at_once = max(1, _LABELS_AT_ONCE // len(X))
+    at_once = max(1, _LABELS_AT_ONCE // X.shape[0])
     ends = (best_of(starts[first : first + at_once]) for first in range(0, len(starts), at_once))
     return min(ends, key=lambda end: end.inertia)
 
 
-def finish(
-    blocks: Blocks[Rows],
+def finish(blocks: Blocks[Rows], centers: np.ndarray, max_iter: int = MAX_ITER, **rules: Any) -> Fit:
+    """`iterate` over blocks of (rows, weights or None), without gathering labels.
+
+    Centres given in float32 stay representable in it.
+    """
+    tracked = blocks.derive(partial(Block.of, shape=np.array(centers, ndmin=3, copy=None).shape))
+    return iterate(tracked, centers, centers.dtype, max_iter, **rules)[1]
+
+
+def iterate(
+    blocks: Blocks[Any],
     centers: np.ndarray,
+    dtype: DTypeLike,
     max_iter: int = MAX_ITER,
-    progress: Progress | None = None,
+    *,
     tol: float = 0.0,
     hasten: bool = False,
-) -> Fit:
-    """`lloyd` over blocks of (rows, weights or None), without gathering labels.
+    report: Callable[[int, float], None] | None = None,
+) -> tuple[int, Fit]:
+    """Iterate until no row moves, or the centres' squared steps add up to `tol` at most.
 
-    All starts of a stack advance in each round. `progress` is told the number of each finished round. Centres given
-    in float32 stay representable in it.
+    All starts of a stack advance in each round; the number of the best and its end are returned. With `hasten` a slow
+    descent takes several times fewer iterations, but need not end where plain Lloyd ends. `report` is told each
+    round's number and least inertia, which costs a pass over the rows.
     """
     starts = np.array(centers, np.float64, order="C", ndmin=3)
-    tracked = blocks.derive(partial(Block.of, shape=starts.shape))
-    return _Iteration(tracked, starts, centers.dtype, hasten, progress).run(max_iter, tol)[1]
+    return _Iteration(blocks, starts, dtype, hasten, report).run(max_iter, tol)
 
 
 def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
@@ -76,14 +78,14 @@ class _Iteration:
 
     def __init__(
         self,
-        blocks: Blocks[Block],
+        blocks: Blocks[Block | WholeBlock],
         centers: np.ndarray,
         dtype: DTypeLike,
         hasten: bool,
-        progress: Progress | None = None,
+        report: Callable[[int, float], None] | None,
     ) -> None:
         require_finite(centers)
-        self.blocks, self.progress = blocks, progress
+        self.blocks, self.report = blocks, report
         self.precision = np.float32 if dtype == np.float32 else np.float64
         self.centers, count = self._rounded(centers).copy(), len(centers)
         steps, (iterations, streaks) = np.full(count, np.inf), np.zeros((2, count), np.int64)
@@ -106,7 +108,7 @@ class _Iteration:
             while self._advance(int(max_iter), float(tol)):
                 stop_if_abandoned()
             require_finite(steps)
-            totals = self._sum(Block.measure)
+            totals = self._sum("measure")
             require_finite(totals)
             if not (recounts_left and self._correct(totals)):
                 break
@@ -120,22 +122,21 @@ class _Iteration:
 
     def _advance(self, max_iter: int, tol: float) -> int:
         """One round; returns how many starts move on."""
-        totals, course = self._sum(Block.assign), self.course
+        totals, course = self._sum("assign"), self.course
         if np.count_nonzero(totals[..., -1]) < totals[..., -1].size:
             moving = (course.steps > tol) & (course.iterations < max_iter)
             for start in np.flatnonzero(moving & ~totals[..., -1].all(axis=1)):
                 self._refill(int(start), totals[start])
-        moving_on = recenter(totals, course, max_iter, tol)
-        if self.progress:
-            self.progress(int(course.iterations.max()))
-        return moving_on
+        if self.report:
+            self.report(int(course.iterations.max()), float(self._sum("measure")[..., -1].sum(axis=1).min()))
+        return recenter(totals, course, max_iter, tol)
 
     def _refill(self, start: int, totals: np.ndarray) -> None:
         """Hand each empty group one of the rows that lie furthest from their centres."""
         require_finite(totals)
         self.course.streaks[start] = 0
         empty = list(np.flatnonzero(totals[:, -1] == 0))
-        found = self.blocks.map(partial(Block.strays, centers=self.centers[start], count=len(empty)))
+        found = self.blocks.map(methodcaller("strays", self.centers[start], len(empty)))
         strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
         for group, (square, values, weight, label) in zip(empty, strays, strict=False):
             # The mean of identical rows can miss them by a rounding error, which no refill cures.
@@ -165,8 +166,8 @@ class _Iteration:
         self.course.iterations[again] -= 1  # the last iteration is done over
         return True
 
-    def _sum(self, method: Callable[..., np.ndarray]) -> np.ndarray:
-        return reduce(np.add, self.blocks.map(partial(method, centers=self.centers)))
+    def _sum(self, method: str) -> np.ndarray:
+        return reduce(np.add, self.blocks.map(methodcaller(method, self.centers)))
 
     def _rounded(self, centers: np.ndarray) -> np.ndarray:
         return centers.astype(self.precision, copy=False).astype(np.float64, copy=False)

@@ -10,7 +10,7 @@ from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks
 from zentroid.algorithms.kmeans.coreset import representatives, sample_size
 from zentroid.algorithms.kmeans.iteration import lloyd
 from zentroid.algorithms.kmeans.prediction import inertia
-from zentroid.algorithms.kmeans.records import MAX_ITER, Partition, Search
+from zentroid.algorithms.kmeans.records import MAX_ITER, Search
 from zentroid.algorithms.kmeans.sample import Sample, seeding_draws
 from zentroid.algorithms.kmeans.trials import Ends, affordable_starts, descend, in_runs, swap_centers
 from zentroid.blocks.source import Blocks
@@ -54,14 +54,6 @@ def search(
     return Search(best, start_inertias)
 
 
-def refine(
-    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER
-) -> Partition:
-    """From a warm start until neither Lloyd's step nor a single row's move helps. Labels keep the centres' order."""
-    proposal = settle(in_blocks(X, weights, len(centers)), len(X), centers, max_iter)
-    return lloyd(X, proposal.centers, weights, max_iter).after(proposal.passes, max_iter)
-
-
 def propose(
     blocks: Blocks[Rows],
     count: int,
@@ -93,7 +85,7 @@ def propose(
 
 
 def settle(blocks: Blocks[Rows], count: int, centers: np.ndarray, max_iter: int) -> Proposal:
-    """`refine` up to the same point. Among many rows, a single one shifts no mean to speak of."""
+    """Move single rows from a warm start. Among many rows, a single one shifts no mean to speak of."""
     k, d = centers.shape
     if count > sample_size(count, d, k):
         return Proposal(centers, 0, np.ones(1))

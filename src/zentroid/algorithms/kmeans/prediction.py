@@ -1,5 +1,6 @@
 """Rows measured against centres that stand still."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -14,20 +15,22 @@ from zentroid.kernels.tiles import aligned_zeros, as_tiles, fill_distances
 _LEAST_WORK = 2**22
 
 
-def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest(X: np.ndarray, centers: np.ndarray, offsets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest centre, the first among equals, and its squared distance from it.
 
-    A row with NaN, infinity or numbers too large to square gets some centre, and a distance that is not finite.
+    With `offsets`, one per centre, nearest is where the squared distance plus the offset is least. A row with NaN,
+    infinity or numbers too large to square gets some centre, and a distance that is not finite.
     """
     centers, labels, squares = np.asarray(centers), np.empty(len(X), np.int32), np.empty(len(X))
-    map_threads(lambda rows: label(X[rows], centers, labels[rows], squares[rows]), cut(X, len(centers), _LEAST_WORK))
+    parts = cut(X, len(centers), _LEAST_WORK)
+    map_threads(lambda rows: label(X[rows], centers, labels[rows], squares[rows], offsets), parts)
     return labels, squares
 
 
-def classify(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+def classify(X: np.ndarray, centers: np.ndarray, offsets: np.ndarray | None = None) -> np.ndarray:
     """The labels of `nearest` alone, for rows that have to be finite."""
-    labels = np.empty(len(X), np.int32)
-    if not all(map_threads(lambda rows: label(X[rows], centers, labels[rows]), cut(X, len(centers), _LEAST_WORK))):
+    labels, parts = np.empty(len(X), np.int32), cut(X, len(centers), _LEAST_WORK)
+    if not all(map_threads(lambda rows: label(X[rows], centers, labels[rows], offsets=offsets), parts)):
         require_finite(np.nan)
     return labels
 
@@ -35,18 +38,27 @@ def classify(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
 def distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """From each row to each centre, in the rows' precision. Differences, unlike dot products, hold far from zero."""
     result, points = np.empty((len(X), len(centers)), X.dtype), readonly(centers, X.dtype)
-
-    def fill(rows: slice) -> None:
-        fill_distances(
-            as_tiles(as_floats(X[rows], points.shape[1])),
-            points,
-            aligned_zeros(len(points) * LANES, X.dtype),
-            result[rows],
-        )
-        require_finite(result[rows, 0])
-
     at_once = max(2**17 // (X.shape[1] + len(centers) // 2), 256)
-    map_threads(fill, [slice(first, first + at_once) for first in range(0, len(X), at_once)])
+    parts = [slice(first, first + at_once) for first in range(0, len(X), at_once)]
+    map_threads(lambda rows: _fill(X[rows], points, result[rows], root=True), parts)
+    return result
+
+
+def squares_from(X: np.ndarray, centers: np.ndarray) -> Callable[[slice | np.ndarray], np.ndarray]:
+    """A function that gives the squared distances from the rows it is asked for to each centre, in float64."""
+    points = readonly(centers, np.float64)
+
+    def squares(rows: slice | np.ndarray) -> np.ndarray:
+        chosen = X[rows].astype(np.float64, copy=False)
+        return _fill(chosen, points, np.empty((len(chosen), len(points))), root=False)
+
+    return squares
+
+
+def _fill(X: np.ndarray, points: np.ndarray, result: np.ndarray, root: bool) -> np.ndarray:
+    tiles = as_tiles(as_floats(X, points.shape[1]))
+    fill_distances(tiles, points, aligned_zeros(len(points) * LANES, X.dtype), result, root)
+    require_finite(result[:, 0])
     return result
 
 

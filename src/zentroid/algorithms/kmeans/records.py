@@ -34,6 +34,11 @@ class Partition(Fit):
 
 
 @dataclass(frozen=True, eq=False)
+class LimitedPartition(Partition):
+    offsets: np.ndarray  # per centre; the labels are those of the least squared distance plus offset
+
+
+@dataclass(frozen=True, eq=False)
 class Search:
     best: Partition
     start_inertias: np.ndarray  # where the independent starts ended, before any swap
