@@ -9,6 +9,11 @@ class Finding:
     def __init__(self, code: str, /, **values: Any) -> None:
         self.code, self.values = code, values
 
+    def regrouped(self, groups: Any) -> "Finding":
+        """With each g under the keys "group" and "groups" replaced by groups[g], from an array."""
+        changed = {key: groups[self.values[key]].tolist() for key in ("group", "groups") if key in self.values}
+        return Finding(self.code, **self.values | changed)
+
     def to_dict(self) -> dict[str, Any]:
         return {"code": self.code, **self.values}
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import zentroid
-from zentroid.analysis.distribution import Distribution
+from zentroid.algorithms.distribution import Distribution
 
 
 @pytest.fixture(scope="module")

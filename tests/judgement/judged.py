@@ -1,9 +1,9 @@
 """Tables with known groups, and the judgement of them."""
 
-import numpy as np
+from types import SimpleNamespace
 
-from zentroid.analysis.judgement.judge import judge
-from zentroid.analysis.judgement.records import Request
+import numpy as np
+import polars as pl
 
 
 def joined(*parts):
@@ -33,7 +33,20 @@ def three(n=100, seed=0):
 
 
 def judged(X, weights=None, **options):
-    return judge(X, weights, [f"x{j}" for j in range(X.shape[1])], Request(**options))
+    """The analysis of every row and column as they are. Labels count from 0, and centres are in X's units."""
+    table = pl.DataFrame(X, schema=[f"x{j}" for j in range(X.shape[1])])
+    options = {"columns": table.columns, "transform": "none", "outliers": "keep", "na": [], **options}
+    if weights is not None:
+        table, options = table.with_columns(w=weights), options | {"weights": "w"}
+    analysis = zentroid.analyse(table, **options)
+    result, rows = analysis.result, analysis.rows
+    return SimpleNamespace(
+        **vars(result) | {"method": result.method.name, "sweep_method": result.sweep_method.name},
+        labels=rows["group"].fill_null(0).to_numpy() - 1,
+        centers=np.array([list(group.center.values()) for group in result.groups]),
+        stability=np.array([group.stability for group in result.groups]),
+        confidence=rows["confidence"].to_numpy(),
+    )
 
 
 def findings(judgement):

@@ -4,14 +4,14 @@ from judgement.judged import blobs, findings, joined, judged, rings, three
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import silhouette_score
 
-from zentroid.analysis.judgement import affordable
-from zentroid.analysis.judgement.partition import agreement
 from zentroid.errors import InputError
+from zentroid.methods import METHODS
+from zentroid.metrics.partition import agreement
 
 TREES = ["ward", "single", "complete", "average"]
 
 
-@pytest.mark.parametrize("method", [*TREES, "dbscan", "hdbscan"])
+@pytest.mark.parametrize("method", list(METHODS))
 def test_every_method_finds_three_clear_groups_unaided(method):
     X, truth = blobs([[0, 0], [12, 0], [5, 12]], [150, 100, 50])
     judgement = judged(X, method=method)
@@ -73,9 +73,9 @@ def test_a_tree_that_only_peels_off_strays_says_so():
     assert findings(judged(X, method="single"))["lopsided_cut"]["share"] > 0.95
 
 
-@pytest.mark.parametrize("method", ["average", "hdbscan"])
-def test_a_table_too_large_for_the_method_is_fitted_on_a_sample(method, monkeypatch):
-    monkeypatch.setattr(affordable, "affordable_rows", lambda *_: 400)
+@pytest.mark.parametrize(("method", "module"), [("average", "hierarchical"), ("hdbscan", "hdbscan")])
+def test_a_table_too_large_for_the_method_is_fitted_on_a_sample(method, module, monkeypatch):
+    monkeypatch.setattr(f"zentroid.methods.{module}.affordable_rows", lambda *_: 400)
     X, truth = blobs([[0, 0], [12, 0], [5, 12]], 700)
     judgement = judged(X, method=method)
     sample = findings(judgement)["fitted_sample"]

@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from judgement.judged import blobs, joined, judged, rings, three
 
 from zentroid.algorithms.kmeans import nearest
-from zentroid.analysis.judgement.partition import agreement
+from zentroid.analysis.stability.confidence import Confidence
+from zentroid.methods.data import Sample
+from zentroid.model.assigners import Centers
 from zentroid.errors import InputError
+from zentroid.metrics.partition import agreement
 
 TABLES = [three()[0], rings()[0], joined(np.random.default_rng(0).integers(5, size=(400, 3)) * 1.0)[0]]
 
@@ -49,19 +52,19 @@ def test_a_small_far_group_survives_the_sampling(small):
     judgement = judged(X, starts=3)
     assert agreement(truth, judgement.labels) > 0.999
     assert np.bincount(judgement.labels)[2] == small
-    assert set(judgement.labels[judgement.shown.rows]) == {0, 1, 2}
+    assert set(judgement.picture.groups) == {1, 2, 3}
 
 
 def test_confidence_falls_towards_the_border_and_with_an_arbitrary_split():
     X, _ = blobs([[0, 0], [6, 6]], 200)
     judgement = judged(X)
-    confidence, (own, other) = pickle.loads(pickle.dumps(judgement.confidence)), judgement.centers
+    sample, (own, other) = Sample(np.arange(len(X)), X, np.ones(len(X))), judgement.centers
+    confidence = pickle.loads(pickle.dumps(Confidence.of(sample, judgement.labels, Centers.of(judgement.centers), 1)))
     steps = np.array([0, 0.49, 0.5])[:, None]
     centre, near, border = confidence(own + steps * (other - own), np.zeros(3, int))
     assert centre > 0.99 and centre > near > border == pytest.approx(0.5, abs=1e-3)
     ball = joined(np.random.default_rng(0).normal(size=(400, 6)))[0]
-    split = judged(ball, k=4)
-    assert split.confidence(ball, split.labels).mean() < 0.85
+    assert judged(ball, k=4).confidence.mean() < 0.85
 
 
 @settings(max_examples=120, deadline=None, derandomize=True)
@@ -95,7 +98,7 @@ def test_any_small_table_gets_a_consistent_judgement(n, d, kind, method, k, weig
     labels = judgement.labels
     assert set(labels) - {-1} == set(range(judgement.k)) and judgement.k == (k or judgement.k)
     assert labels.min() >= 0 or method in ("dbscan", "hdbscan")
-    assert len(judgement.stability) == len(judgement.silhouettes) == len(judgement.evidence.apart) == judgement.k
+    assert len(judgement.stability) == len(judgement.evidence.apart) == judgement.k
     assert np.isfinite([*judgement.stability, *judgement.centers.ravel(), judgement.evidence.score]).all()
-    confidence = judgement.confidence(X[labels >= 0], labels[labels >= 0])
+    confidence = judgement.confidence[labels >= 0]
     assert np.all((confidence >= 0) & (confidence <= 1))

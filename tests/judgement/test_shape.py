@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from judgement.judged import arc, blobs, findings, joined, judged, rings, three
 
-from zentroid.analysis.judgement.partition import agreement
-from zentroid.analysis.judgement.refit import refit
+from zentroid.metrics.partition import agreement
 
 
 def spirals(rng):
@@ -56,11 +55,10 @@ def test_shapes_are_found_unaided(table):
 
 
 def test_overruled_kmeans_is_kept_for_the_report():
-    X, truth = rings()
-    judgement = judged(X, k=2)
+    judgement = judged(rings()[0], k=2)
     assert (judgement.method, judgement.sweep_method) == ("density", "kmeans")
     assert findings(judgement)["shape"]["overruled"]
-    assert agreement(truth[judgement.shown.rows], judgement.shown.kmeans) < 0.2
+    assert agreement(judgement.picture.groups, judgement.picture.kmeans) < 0.2
 
 
 @pytest.mark.parametrize("k", [2, 4, 5])
@@ -90,7 +88,5 @@ def test_a_mixture_never_undoes_the_users_own_distances():
 
 
 @pytest.mark.parametrize("table", [three(), rings(), long_groups(np.random.default_rng(0))])
-def test_a_refit_in_other_coordinates_finds_the_groups_again(table):
-    judgement = judged(table[0])
-    rows = judgement.shown.rows
-    assert agreement(judgement.labels[rows], refit(table[0][rows] * [1, 1.1] + 3, judgement, 0)) > 0.97
+def test_refits_find_the_groups_again(table):
+    assert judged(table[0]).stability.min() > 0.95

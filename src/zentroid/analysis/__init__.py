@@ -1,1 +1,1 @@
-"""From a table to one frozen result: audit, judgement and profiles."""
+"""From a table to one frozen result, in stages that `study.py` runs."""

@@ -8,12 +8,12 @@ import polars as pl
 
 from zentroid.algorithms.dbscan import ROLES
 from zentroid.analysis.audit.screen import Screen
-from zentroid.analysis.fit import Fit
-from zentroid.analysis.judgement.records import Confidence
-from zentroid.analysis.space import Space
-from zentroid.analysis.succession import Numbering
+from zentroid.analysis.audit.space import Space
+from zentroid.analysis.audit.stage import Audit
+from zentroid.analysis.grouping.stage import Grouping
+from zentroid.analysis.stability.confidence import Confidence
 from zentroid.blocks.chunks import map_chunks
-from zentroid.model.model import ADDED_COLUMNS, Model
+from zentroid.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -25,39 +25,30 @@ class Labeller:
     groups: np.ndarray | None  # of a table in memory, in its order, where the model alone would not give them back
     roles: np.ndarray | None  # likewise; -1 for a row that was not fitted
     starts: np.ndarray  # where each part begins in the table
+    renamed: dict[str, str]  # input columns whose names the added ones need
 
     @classmethod
-    def of(cls, fit: Fit, numbering: Numbering) -> "Labeller":
-        rows, density, groups, roles = fit.extent.rows, fit.judgement.density, None, None
-        if fit.extent.is_whole and fit.judgement.method != "kmeans":
-            groups = np.empty(len(fit.labels), np.int32)
-            groups[rows.positions] = numbering.of(fit.labels)
-        if fit.extent.is_whole and density is not None:
-            roles = np.full(len(fit.labels), -1)
-            roles[rows.positions[rows.fitted]] = density.roles
-        return cls(
-            fit.extent.screen,
-            fit.space,
-            fit.judgement.confidence,
-            numbering.numbers,
-            groups,
-            roles,
-            fit.extent.sample.starts,
-        )
-
-    @property
-    def columns(self) -> list[str]:
-        always = [*ADDED_COLUMNS, "fitted", "confidence"]
-        return always if self.roles is None else [*always, "role"]
+    def of(cls, audit: Audit, grouping: Grouping, confidence: Confidence) -> "Labeller":
+        table, rows, density, groups, roles = audit.table, audit.table.rows, grouping.clustering.density, None, None
+        if grouping.keeps_labels:
+            groups = np.empty(len(grouping.labels), np.int32)
+            groups[rows.positions] = grouping.numbering.of(grouping.labels)
+        if table.is_whole and density is not None:
+            roles = np.full(len(grouping.labels), -1)
+            roles[rows.positions[rows.fitted]] = density.roles[audit.data.inverse]
+        added = [*grouping.model.added_columns, "fitted", "confidence", *["role"] * (roles is not None)]
+        renamed = renamed_inputs(table.sample.frame.columns, added)
+        numbers = grouping.numbering.numbers
+        return cls(table.screen, audit.space, confidence, numbers, groups, roles, table.sample.starts, renamed)
 
     def label(self, model: Model, number: int, frame: pl.DataFrame) -> pl.DataFrame:
         """The new columns of the part with this number."""
         rows, here = self.screen.read(frame), slice(self.starts[number], self.starts[number] + frame.height)
-        placement = model.place(rows.values)._replace(outlier=rows.wildness > 1)
+        placement = model.place(rows.values)._replace(outlier=rows.is_outlier)
         if self.groups is not None:
             placement = placement._replace(group=self.groups[here])
         by_number = np.argsort(self.numbers)
-        judged = (placement.group > 0) & (rows.fitted | (rows.gaps == 0)) & ~placement.outlier
+        judged = (placement.group > 0) & (rows.fitted | (rows.missing == 0)) & ~placement.outlier
         confidence = np.full(frame.height, np.nan, np.float32)
 
         def judge_chunk(chunk: slice) -> None:

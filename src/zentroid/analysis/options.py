@@ -1,29 +1,49 @@
-"""Every option of an analysis, defined once for Python and the command line."""
+"""Every option of an analysis, declared once for Python, the command line and the cached stages."""
 
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 from zentroid.errors import InputError
+from zentroid.methods import METHODS
 from zentroid.table.options import ReadOptions
 
-Method = Literal["auto", "kmeans", "ward", "single", "complete", "average", "dbscan", "hdbscan"]
-Scale = Literal["z", "z-sample", "robust", "none"]
+if TYPE_CHECKING:
+    MethodName = str
+else:
+    MethodName = Literal["auto", *METHODS]
+
+MOST_GROUPS = 1000
+STAGES = ("read", "sample", "audit", "structure", "selection", "grouping", "stability", "profile")
+
+# The sections of --help
+OUTPUT, COLUMNS, METHOD, READING, LARGE = "Output", "What is clustered", "Method", "Reading the table", "Large tables"
+
+
+def option(default: Any, section: str, stage: str, **rules: Any) -> Any:
+    """An option's field. `stage` is the first that depends on it, and the rules are:
+
+    least, most: it is a whole number within these bounds.
+    positive: it is a number above 0, or a dict of such.
+    inherited: a refit takes it from the previous model unless it is given.
+    of_method: it applies only to the methods that have a field of its name.
+    """
+    return field(default=default, metadata={"section": section, "stage": stage, **rules})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(ReadOptions):
     """How a table is read, and where it is worked on."""
 
-    memory: str | None = None
+    memory: str | None = option(None, LARGE, "read")
     """A memory budget, such as 2GB. Default: half of what is free."""
-    scheduler: str | None = None
+    scheduler: str | None = option(None, LARGE, "read")
     """A Dask scheduler's address, or "local" for workers on this machine."""
-    lang: Literal["de", "en"] | None = None
+    lang: Literal["de", "en"] | None = option(None, OUTPUT, "profile")
     """The language of names, messages and report. Default: from the locale."""
 
     @classmethod
@@ -37,91 +57,73 @@ class Reading(ReadOptions):
             )
         return cls(**{name: _as_type(value, types[name]) for name, value in values.items() if value is not None})
 
+    @classmethod
+    def named(cls, rule: str) -> list[str]:
+        """The options that have this rule."""
+        return [option.name for option in fields(cls) if option.metadata.get(rule)]
+
     def __post_init__(self) -> None:
         super().__post_init__()
         for option in fields(self):
-            value = getattr(self, option.name)
-            allowed = choices(option.type)
-            if allowed and value is not None and value not in allowed:
-                raise not_a_choice(flag(option.name), str(value), allowed)
+            if (value := getattr(self, option.name)) is not None:
+                _require_valid(flag(option.name), value, choices(option.type), option.metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Reading):
     """How a table is analysed."""
 
-    k: int | None = None
+    k: int | None = option(None, METHOD, "selection", least=1, most=MOST_GROUPS)
     """The number of groups. Default: chosen."""
-    k_max: int | None = None
+    k_max: int | None = option(None, METHOD, "selection", least=2, most=MOST_GROUPS)
     """The largest number of groups to consider."""
-    columns: list[str] | None = None
+    columns: list[str] | None = option(None, COLUMNS, "audit")
     """The columns to cluster; the others describe the groups. Default: chosen."""
-    exclude: list[str] | None = None
+    exclude: list[str] | None = option(None, COLUMNS, "audit")
     """Columns not to cluster."""
-    method: Method = "auto"
+    method: MethodName = option("auto", METHOD, "selection", inherited=True)
     """auto is k-means unless the groups' shape rules it out."""
-    metric: str = "euclidean"
+    metric: str = option("euclidean", METHOD, "audit", inherited=True, of_method=True)
     """The distance, for single, complete and average linkage, dbscan and hdbscan."""
-    height: float | None = None
+    height: float | None = option(None, METHOD, "selection", positive=True, inherited=True, of_method=True)
     """Where to cut the tree of a hierarchical method, instead of k."""
-    eps: float | None = None
+    eps: float | None = option(None, METHOD, "selection", positive=True, inherited=True, of_method=True)
     """The radius of dbscan, in scaled units. Default: from the k-distance curve."""
-    min_samples: int | None = None
+    min_samples: int | None = option(None, METHOD, "selection", least=1, inherited=True, of_method=True)
     """The neighbours that make a row dense, for dbscan and hdbscan."""
-    min_cluster_size: int | None = None
+    min_cluster_size: int | None = option(None, METHOD, "selection", least=2, inherited=True, of_method=True)
     """The smallest group of hdbscan."""
-    scale: Scale = "z"
+    scale: Literal["z", "z-sample", "robust", "none"] = option("z", COLUMNS, "audit", inherited=True)
     """z divides by n (as scikit-learn), z-sample by n-1 (as R); robust uses median and quartiles."""
-    transform: Literal["auto", "none", "log"] = "auto"
+    transform: Literal["auto", "none", "log"] = option("auto", COLUMNS, "audit", inherited=True)
     """auto takes logs of strongly skewed non-negative columns."""
-    pca: float | None = None
+    pca: float | None = option(None, COLUMNS, "audit", positive=True, inherited=True)
     """Cluster on this many principal components, or on this share of the variance."""
-    starts: int = 25
+    starts: int = option(25, METHOD, "selection", least=1)
     """Independent starts of k-means."""
-    max_iter: int = 1000
+    max_iter: int = option(1000, METHOD, "selection", least=1)
     """The cap on iterations of k-means."""
-    outliers: Literal["aside", "keep"] = "aside"
-    """keep fits on wild rows too."""
-    missing: Literal["auto", "drop", "fill"] = "auto"
-    """Leave rows with gaps out of the fit, or fill the gaps."""
-    weights: str | None = None
+    outliers: Literal["aside", "keep"] = option("aside", COLUMNS, "audit", inherited=True)
+    """keep fits on outliers too."""
+    missing: Literal["auto", "drop", "fill"] = option("auto", COLUMNS, "audit", inherited=True)
+    """Leave rows with missing values out of the fit, or fill the values in."""
+    weights: str | None = option(None, COLUMNS, "audit", inherited=True)
     """A column of row weights."""
-    column_weights: dict[str, float] | None = None
+    column_weights: dict[str, float] | None = option(None, COLUMNS, "audit", positive=True)
     """A deliberate weight per column, as in revenue=2."""
-    compare: str | None = None
+    compare: str | None = option(None, OUTPUT, "audit")
     """A column of known labels: never clustered, but set against the groups."""
-    previous: Path | None = None
+    previous: Path | None = option(None, OUTPUT, "audit")
     """A saved model whose group numbers and names carry over."""
-    names: list[str] | None = None
+    names: list[str] | None = option(None, OUTPUT, "profile")
     """Your own names for the groups, in the order of their numbers."""
-    seed: int = 0
+    seed: int = option(0, METHOD, "sample", least=0)
     """The same table, options and seed always give the same answer."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        for name, least in _WHOLE_NUMBERS.items():
-            value = getattr(self, name)
-            if value is not None and not (hasattr(value, "__index__") and least <= value < 2**32):
-                raise InputError(
-                    "{option} must be a whole number of at least {least}, not {value}.",
-                    option=flag(name),
-                    least=least,
-                    value=str(value),
-                )
         if not isinstance(self.column_weights, dict | None):
             raise InputError("--column-weights takes pairs of column and weight, such as revenue=2.")
-        positive = [(name, getattr(self, name)) for name in ("height", "eps", "pca")]
-        for name, value in positive + [("column_weights", weight) for weight in (self.column_weights or {}).values()]:
-            if value is not None and not (hasattr(value, "__float__") and 0 < value < math.inf):
-                raise InputError("{option} must be a number above 0, not {value}.", option=flag(name), value=str(value))
-        for name, methods in _ONLY_FOR.items():
-            if getattr(self, name) != getattr(Options, name) and self.method not in methods:
-                raise InputError(
-                    "{option} does not apply to --method {method}. Leave it out, or choose one of: {methods}.",
-                    option=flag(name),
-                    method=self.method,
-                    methods=", ".join(methods),
-                )
+        super().__post_init__()
         if self.k is not None and self.height is not None:
             raise InputError("-k and --height both say where to cut the tree. Give one of them.")
         if self.k is not None and self.k_max is not None and self.k > self.k_max:
@@ -137,6 +139,11 @@ class Options(Reading):
             if (value := getattr(self, option.name)) != option.default
         }
 
+    def first_stage_unlike(self, other: "Options") -> str:
+        """The first stage that these options and the other ones may run differently."""
+        unlike = [option for option in fields(self) if getattr(self, option.name) != getattr(other, option.name)]
+        return min((option.metadata.get("stage", "read") for option in unlike), key=STAGES.index, default=STAGES[-1])
+
     def for_table(self, present: Collection[str]) -> Self:
         """With "a,b" read as two columns, unless the table has one of that name."""
 
@@ -146,17 +153,24 @@ class Options(Reading):
         return replace(self, columns=split(self.columns), exclude=split(self.exclude))
 
 
-_WHOLE_NUMBERS = {"k": 1, "k_max": 2, "min_samples": 1, "min_cluster_size": 2, "starts": 1, "max_iter": 1, "seed": 0}
 _ELSEWHERE = {"n_clusters": "k", "centers": "k", "n_init": "starts", "nstart": "starts", "random_state": "seed"}
-_TREES = ("ward", "single", "complete", "average")
-_ONLY_FOR = {
-    "k": ("auto", "kmeans", *_TREES, "hdbscan"),
-    "metric": (*_TREES[1:], "dbscan", "hdbscan"),
-    "height": _TREES,
-    "eps": ("dbscan",),
-    "min_samples": ("dbscan", "hdbscan"),
-    "min_cluster_size": ("hdbscan",),
-}
+
+
+def _require_valid(option: str, value: Any, allowed: list[str], rules: Mapping[str, Any]) -> None:
+    if allowed and value not in allowed:
+        raise not_a_choice(option, str(value), allowed)
+    if "least" in rules and not (hasattr(value, "__index__") and rules["least"] <= value < 2**32):
+        raise InputError(
+            "{option} must be a whole number of at least {least}, not {value}.",
+            option=option,
+            least=rules["least"],
+            value=str(value),
+        )
+    if "most" in rules and value > rules["most"]:
+        raise InputError("{option} can be at most {most}, not {value}.", option=option, most=rules["most"], value=value)
+    for number in (value.values() if isinstance(value, dict) else [value]) if "positive" in rules else ():
+        if not (hasattr(number, "__float__") and 0 < number < math.inf):
+            raise InputError("{option} must be a number above 0, not {value}.", option=option, value=str(number))
 
 
 def flag(name: str) -> str:

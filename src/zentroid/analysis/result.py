@@ -5,9 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from zentroid.analysis.judgement.records import Choice, Dendrogram, Density, Evidence, SweepRow, Verdict
+from zentroid.analysis.audit.space import Components
+from zentroid.analysis.grouping.cross_table import CrossTable
 from zentroid.analysis.options import Options
+from zentroid.analysis.selection.choice import Choice
+from zentroid.analysis.selection.sweep import SweepRow
+from zentroid.analysis.stability.verdict import Evidence, Verdict
 from zentroid.findings import Finding
+from zentroid.methods.base import Dendrogram, Density, Method
 from zentroid.model.preparation import Preparation
 
 
@@ -56,7 +61,7 @@ class Group:
     number: int
     name: Name
     size: int  # fitted rows
-    assigned: int  # rows given to it afterwards: outliers and rows with gaps
+    assigned: int  # rows given to it afterwards: outliers and incomplete rows
     weight: float  # the fitted rows' summed weight; without row weights, the size
     center: dict[str, float]  # the members' means in original units
     center_sd: dict[str, float]  # the same on the clustered scale, in standard deviations from the overall mean
@@ -79,7 +84,7 @@ class Column:
     spread: Spread
     logged: bool
     decimals: int  # enough to show its centres with
-    gaps: int
+    gaps: int  # missing values
     separation: float  # its share of the sum of squares between groups
 
 
@@ -92,22 +97,6 @@ class Descriptor:
     by_group: dict[int, tuple[float, ...]]  # each level's share; for a numeric column, its mean alone
     overall: tuple[float, ...]
     strength: float  # Cramér's V or the correlation ratio, 0..1, corrected for chance
-
-
-@dataclass(frozen=True)
-class Components:
-    explained: tuple[float, ...]  # share of the variance, for every component
-    loadings: dict[str, tuple[float, ...]]  # per column, on the components kept
-
-
-@dataclass(frozen=True)
-class CrossTable:
-    """Other labels against the groups."""
-
-    labels: tuple[str, ...]
-    table: tuple[tuple[int, ...], ...]  # a row per label, a column per group in the order of Result.groups
-    matched: int  # rows under the best one-to-one pairing
-    ari: float
 
 
 @dataclass(frozen=True)
@@ -140,7 +129,7 @@ class Result:
     columns: tuple[Column, ...]
     set_aside: dict[str, str]  # column -> reason code
     key: str | None  # the column that names a row
-    method: str
+    method: Method
     k: int
     verdict: Verdict
     evidence: Evidence  # read Group.apart rather than its `apart`
@@ -153,8 +142,8 @@ class Result:
     silhouette: float | None
     iterations: int | None
     sweep: tuple[SweepRow, ...]
-    sweep_method: str
-    sampled: int | None  # rows behind silhouette, sweep, verdict and firmness, where those are estimates
+    sweep_method: Method
+    sampled: int | None  # rows behind silhouette, sweep, verdict and stability, where those are estimates
     profiled: int | None  # rows behind spreads, rules, descriptors and cross tables, where those are estimates
     descriptors: tuple[Descriptor, ...]  # strongest first
     pca: Components | None  # with the option `pca`

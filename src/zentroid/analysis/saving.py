@@ -1,30 +1,39 @@
-"""The model that is saved: the fit's, with final numbers, centres to read and a baseline for drift."""
-
-from dataclasses import replace
+"""The model that is saved: the grouping's, with final numbers, centres to read and a baseline for drift."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from zentroid.analysis.fit import Fit
+from zentroid.analysis.audit.stage import Audit
+from zentroid.analysis.grouping.stage import Grouping
+from zentroid.analysis.inheritance import with_heritage
 from zentroid.analysis.result import Result
-from zentroid.analysis.succession import Numbering
-from zentroid.model.drift import Baseline, histogram
+from zentroid.analysis.structure.stage import Structure
+from zentroid.methods.prototypes import SEVERAL
+from zentroid.model.drift import Baseline
 from zentroid.model.model import Model
-from zentroid.model.prototypes import SEVERAL
 
 _BASELINE_ROWS = 50_000
 
 
-def saved_model(fit: Fit, numbering: Numbering, result: Result) -> Model:
-    tame = np.flatnonzero(fit.extent.rows.wildness <= 1)  # a wild row would show through the mean and deviation
-    values = fit.extent.rows.values[tame[:: -(-len(tame) // _BASELINE_ROWS)]]
+def saved_model(audit: Audit, structure: Structure, grouping: Grouping, result: Result) -> Model:
+    model, numbering, rows = grouping.model, grouping.numbering, audit.table.rows
+    ordinary = np.flatnonzero(~rows.is_outlier)  # an outlier would show through the mean and deviation
+    values = rows.values[ordinary[:: -(-len(ordinary) // _BASELINE_ROWS)]]
     groups = tuple(
         replace(
-            fit.model.groups[label],
+            model.groups[label],
             group=group.number,
-            center=None if group.size < SEVERAL else {c: None if np.isnan(v) else v for c, v in group.center.items()},
+            center=None if group.size < SEVERAL else {c: None if v != v else v for c, v in group.center.items()},
         )
         for label, group in zip(numbering.order, result.groups, strict=True)
     )
     sizes = {group.number: group.size + group.assigned for group in result.groups}
-    baseline = Baseline(sizes, min(fit.tally.strangers, sum(sizes.values())), tuple(map(histogram, values.T)))
-    return replace(fit.model, groups=groups, highest_number=numbering.highest, baseline=baseline)
+    histograms = tuple(v.histogram(column) for v, column in zip(model.preparation.variables, values.T, strict=True))
+    model = replace(
+        model,
+        groups=groups,
+        assigner=model.assigner.regrouped(np.r_[0, numbering.numbers]),
+        highest_number=numbering.highest,
+        baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), histograms),
+    )
+    return with_heritage(model, result.options, result.choice.reason, structure.natural.parts)

@@ -1,7 +1,6 @@
 """analyse(), and the Analysis that users hold."""
 
 import json
-import weakref
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,17 +11,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from zentroid.analysis.inheritance import inherited_options
 from zentroid.analysis.labelling import Labeller
-from zentroid.analysis.options import Options, flag
-from zentroid.analysis.pipeline import Outcome, analyse_table
+from zentroid.analysis.options import Options
+from zentroid.analysis.study import Study
 from zentroid.api.export import groups_frame, result_json, sweep_frame
 from zentroid.api.folder import OutputFolder, worded_failures
 from zentroid.api.progress import Progress
-from zentroid.api.saved import Model, load
-from zentroid.api.source import Source, opened, temporary_files
+from zentroid.api.request import Request
+from zentroid.api.saved import Model
+from zentroid.api.source import SharedSource, Source, opened, temporary_files
 from zentroid.errors import InputError
-from zentroid.findings import Finding
 from zentroid.model import model as saved
 from zentroid.model.storage import to_json
 from zentroid.report.language import Language
@@ -45,38 +43,44 @@ def analyse(table: Any, **options: Any) -> "Analysis":
 
 def run(table: Any, given: Mapping[str, Any], progress: Progress, out: Path | bool = False) -> "Analysis":
     """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
-    given = {name: value for name, value in given.items() if value is not None}
-    previous = _as_model(given.pop("previous")) if "previous" in given else None
-    inherited = inherited_options(given, previous.saved) if previous else {}
-    options = Options.given(inherited | given | {"previous": previous and previous.path})
+    request = Request.of(given)
     with ExitStack() as stack, worded_failures(temporary_files()):
-        source = stack.enter_context(opened(table, options, progress))
+        source = stack.enter_context(opened(table, request.options, progress))
         if out:
-            folder = _output_folder(None if out is True else out, source, options)
+            folder = _output_folder(None if out is True else out, source, request.options)
             folder.require_room(
                 ["report.html", f"rows{source.table.suffix}", "groups.csv", "result.json", "model.json"]
             )
-        outcome = analyse_table(
-            source.table, source.parts, source.memory, options, previous.saved if previous else None, progress.stage
-        )
-        if inherited:
-            spelt = [f"{flag(name)} {' '.join(value) if name == 'na' else value}" for name, value in inherited.items()]
-            findings = (*outcome.result.findings, Finding("inherited", options=spelt))
-            outcome = replace(outcome, result=replace(outcome.result, findings=findings))
-        return Analysis(outcome, source, stack.pop_all(), progress)
+        done = request.study(source, progress)
+        return Analysis(request, done, SharedSource(table, source, stack.pop_all()), progress)
 
 
 class Analysis:
     """The groups of one table. A streamed table's temporary files and workers last until `close()`."""
 
-    def __init__(self, outcome: Outcome, source: Source, resources: ExitStack, progress: Progress) -> None:
-        self.result = outcome.result
+    def __init__(self, request: Request, study: Study, shared: SharedSource, progress: Progress) -> None:
+        self.result = replace(study.result, findings=(*study.result.findings, *request.findings))
         self.language = Language(self.result.options.lang)
         self.names = group_names(self.result, self.language)
-        self.model = Model(outcome.model.named(self.names))
-        self._label = partial(_labelled, outcome.labeller, self.model.saved)
-        self._renamed, self._source, self._progress = outcome.renamed, source, progress
-        self._release = weakref.finalize(self, resources.close)
+        self.model = Model(study.model.named(self.names))
+        self._label, self._renamed = partial(_labelled, study.labeller, self.model.saved), study.labeller.renamed
+        self._request, self._study, self._shared, self._progress = request, study, shared, progress
+        self._release = shared.held_by(self)
+
+    def with_options(self, **changes: Any) -> "Analysis":
+        """The analysis that a fresh run with these changed options would give; None takes an option away.
+
+        Only the stages that the change touches are run again, so another k is quick. This analysis stays as it is.
+        """
+        return self.changed(changes, self._progress)
+
+    def changed(self, changes: Mapping[str, Any], progress: Progress) -> "Analysis":
+        source, request = self._open_source, Request.of({**self._request.given, **changes})
+        if request.options.first_stage_unlike(self._request.options) == "read":
+            return run(self._shared.given, request.given, progress)
+        earlier = self._study if request.previous is self._request.previous else None
+        with worded_failures(temporary_files()):
+            return Analysis(request, request.study(source, progress, earlier), self._shared, progress)
 
     @cached_property
     def groups(self) -> pl.DataFrame:
@@ -144,7 +148,7 @@ class Analysis:
     def __repr__(self) -> str:
         result = self.result
         groups = "".join(f"\n  {group.number}: {self.names[group.number]} ({group.size})" for group in result.groups)
-        return f"Analysis(verdict={result.verdict!r}, method={result.method!r}, k={result.k}){groups}"
+        return f"Analysis(verdict={result.verdict!r}, method={result.method.name!r}, k={result.k}){groups}"
 
     def _repr_html_(self) -> str:
         from zentroid.report.page import notebook_summary
@@ -155,13 +159,7 @@ class Analysis:
     def _open_source(self) -> Source:
         if not self._release.alive:
             raise InputError("This analysis is closed. Use rows and save() before close().")
-        return self._source
-
-
-def _as_model(previous: Any) -> Model:
-    if isinstance(previous, Analysis):
-        return previous.model
-    return previous if isinstance(previous, Model) else load(str(previous))
+        return self._shared.source
 
 
 def _output_folder(path: str | PathLike[str] | None, source: Source, options: Options) -> OutputFolder:

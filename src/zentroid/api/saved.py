@@ -19,7 +19,7 @@ from zentroid.api.source import Source, opened, temporary_files
 from zentroid.errors import DriftWarning, InputError
 from zentroid.findings import Finding
 from zentroid.model import model as saved
-from zentroid.model.assignment import Assigner, Assignment
+from zentroid.model.assignment import Assignment, AssignmentJob
 from zentroid.model.sql import to_sql
 from zentroid.model.storage import read_model
 from zentroid.model.values import require_columns
@@ -58,17 +58,17 @@ class Model:
         Warns with `DriftWarning` where the rows no longer look like the fitted ones. Options are the reader's.
         """
         reading = Reading.given(options)
-        with self._job(table, reading, Progress()) as (source, assigner, renamed):
-            rows, counts = source.collect(assigner, renamed)
-        _warn(assigner.summed(counts).drift, reading)
+        with self._opened(table, reading, Progress()) as (source, job, renamed):
+            rows, counts = source.collect(job, renamed)
+        _warn(job.summed(counts).drift, reading)
         return rows
 
     def drift(self, table: Any, **options: Any) -> list[dict[str, Any]]:
         """What has moved beyond chance and by enough to matter, as findings; empty where nothing has."""
         reading = Reading.given(options)
-        with self._job(table, reading, Progress()) as (source, assigner, _):
-            counts = source.parts.map(lambda numbered: assigner(numbered[0], numbered[1].read())[1])
-        return _worded(assigner.summed(counts).drift, Language(reading.lang))
+        with self._opened(table, reading, Progress()) as (source, job, _):
+            counts = source.parts.map(lambda numbered: job(numbered[0], numbered[1].read())[1])
+        return _worded(job.summed(counts).drift, Language(reading.lang))
 
     def assign_to(self, out: str | PathLike[str] | None, table: Any, **options: Any) -> Path:
         """Like `assign`, but streams the rows into a file or folder, so that any size works. Returns their path."""
@@ -82,13 +82,13 @@ class Model:
         return to_sql(self.saved, table, schema)
 
     def write(self, table: Any, out: str | PathLike[str] | None, reading: Reading, progress: Progress) -> "Written":
-        with self._job(table, reading, progress) as (source, assigner, renamed):
+        with self._opened(table, reading, progress) as (source, job, renamed):
             suffix, out = source.table.suffix, Path(out or f"{source.table.name}-assigned").expanduser()
             notes = [*source.table.findings, *([Finding("renamed_columns", columns=renamed)] if renamed else [])]
 
             def write_rows(target: Path, final: Path) -> Written:
                 progress.stage("assign")
-                return Written(final, assigner.summed(source.write(assigner, renamed, target)), notes, self.names)
+                return Written(final, job.summed(source.write(job, renamed, target)), notes, self.names)
 
             if out.suffix.lower() in _TABLE_SUFFIXES and not out.is_dir():
                 if out.suffix.lower() not in (suffix, *(_TEXT_SUFFIXES & {path.suffix for path in source.table.paths})):
@@ -105,17 +105,17 @@ class Model:
             return written
 
     @contextmanager
-    def _job(
+    def _opened(
         self, table: Any, reading: Reading, progress: Progress
-    ) -> Iterator[tuple[Source, Assigner, dict[str, str]]]:
+    ) -> Iterator[tuple[Source, AssignmentJob, dict[str, str]]]:
         if reading.na is None and self.saved.na is not None:
             reading = replace(reading, na=list(self.saved.na))
         with worded_failures(temporary_files()), opened(table, reading, progress) as source:
             require_columns(source.table.columns, self.columns)
             if stray := next((name for name in self.columns if name in source.table.strays), None):
                 raise source.table.strays[stray].error
-            assigner = Assigner(self.saved.with_missing(reading.na or []), source.table.rows)
-            yield source, assigner, renamed_inputs(source.table.columns, saved.ADDED_COLUMNS)
+            job = AssignmentJob(self.saved.with_missing(reading.na or []), source.table.rows)
+            yield source, job, renamed_inputs(source.table.columns, self.saved.added_columns)
 
     def __repr__(self) -> str:
         return f"Model(method={self.saved.method!r}, columns={self.columns}, names={self.names})"

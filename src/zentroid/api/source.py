@@ -3,6 +3,7 @@
 import re
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 
 import polars as pl
 
-from zentroid.analysis.extent import Parts
+from zentroid.analysis.audit.table import Parts
 from zentroid.analysis.options import Reading
 from zentroid.api.progress import Progress, WatchedBlocks
 from zentroid.blocks.cluster import DaskBlocks, connect
@@ -67,6 +68,24 @@ class Source:
         for path, stamp in self.stamps.items():
             if _stamp(path) != stamp:
                 raise InputError("{path} has changed or gone since it was read. Run the analysis again.", path=path)
+
+
+class SharedSource:
+    """A source whose temporary files and workers last while any analysis of it is open."""
+
+    def __init__(self, given: Any, source: Source, resources: ExitStack) -> None:
+        self.given, self.source, self._resources = given, source, resources
+        self._holders: set[int] = set()
+
+    def held_by(self, holder: object) -> weakref.finalize:
+        """The holder's release, which runs when it is called or the holder is collected."""
+        self._holders.add(id(holder))
+        return weakref.finalize(holder, self._release, id(holder))
+
+    def _release(self, holder: int) -> None:
+        self._holders.remove(holder)
+        if not self._holders:
+            self._resources.close()
 
 
 @contextmanager

@@ -6,19 +6,15 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, Token
 
+from zentroid.analysis import options
 from zentroid.analysis.options import Options, Reading
 from zentroid.errors import InputError
 
-OUTPUT = Group("Output", sort_key=0)
 _SECTIONS = {
-    OUTPUT: "lang names compare previous",
-    Group(
-        "What is clustered", sort_key=1
-    ): "columns exclude scale transform pca outliers missing weights column_weights",
-    Group("Reading the table", sort_key=3): "sep decimal encoding sheet header_row na keep_rows",
-    Group("Large tables", sort_key=4): "memory scheduler",
+    title: Group(title, sort_key=place)
+    for place, title in enumerate([options.OUTPUT, options.COLUMNS, options.METHOD, options.READING, options.LARGE])
 }
-_METHOD = Group("Method", sort_key=2)
+OUTPUT = _SECTIONS[options.OUTPUT]
 
 
 def _pairs(_: Any, tokens: Sequence[Token]) -> dict[str, float]:
@@ -36,13 +32,12 @@ _SPELLINGS = {
 }
 
 
-def _spelt(options: type) -> dict[str, Any]:
-    def section(name: str) -> Group:
-        return next((group for group, names in _SECTIONS.items() if name in names.split()), _METHOD)
-
+def _spelt(declared: type) -> dict[str, Any]:
     return {
-        field.name: Annotated[field.type, Parameter(group=section(field.name)), _SPELLINGS.get(field.name, Parameter())]
-        for field in fields(options)
+        field.name: Annotated[
+            field.type, Parameter(group=_SECTIONS[field.metadata.get("section", options.READING)]), _SPELLINGS.get(field.name, Parameter())
+        ]
+        for field in fields(declared)
     }
 
 

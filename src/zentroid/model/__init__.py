@@ -1,1 +1,1 @@
-"""What it takes to give a row its group: preparation, centres and names."""
+"""What it takes to give a row its group: variables, their preparation, an assigner, and the groups' names."""

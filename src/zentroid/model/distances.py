@@ -1,4 +1,4 @@
-"""Distances for rows with gaps."""
+"""Distances for rows with missing values."""
 
 import numpy as np
 

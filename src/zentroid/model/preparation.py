@@ -1,67 +1,85 @@
-"""From a table's columns to the space that is clustered."""
+"""From a table's columns to the space that is clustered.
 
-from dataclasses import dataclass
+A frame is read as `values`, a float per variable in original units. They are `scaled` into coordinates, and those are
+`projected` if principal components are clustered.
+"""
+
 from functools import cached_property
 
+import msgspec
 import numpy as np
+import polars as pl
+
+from zentroid.model.values import require_columns
+from zentroid.model.variables import AnyVariable
+
+Matrix = tuple[tuple[float, ...], ...]
 
 
-@dataclass(frozen=True)
-class Feature:
-    """One column's way: x, or sign(x) log(1 + |x| / log_offset), becomes (x - center) / scale * weight."""
-
-    name: str
-    missing_codes: tuple[float, ...] = ()
-    log_offset: float | None = None
-    center: float = 0.0
-    scale: float = 1.0
-    weight: float = 1.0
-    yes_no: bool = False  # the table spells 1 and 0 as words
-
-    def transformed(self, values: np.ndarray) -> np.ndarray:
-        if self.log_offset is None:
-            return values
-        return np.copysign(np.log(np.abs(values) + self.log_offset) - np.log(self.log_offset), values)
+def as_matrix(array: np.ndarray) -> Matrix:
+    return tuple(map(tuple, array.tolist()))
 
 
-@dataclass(frozen=True)
-class Projection:
-    """Principal components: (scaled - origin) @ axes.T."""
+class Projection(msgspec.Struct, frozen=True):
+    """A linear map to fewer coordinates: (rows - origin) @ axes.T."""
 
     origin: tuple[float, ...]
-    axes: tuple[tuple[float, ...], ...]
+    axes: Matrix
+
+    @classmethod
+    def of(cls, origin: np.ndarray, axes: np.ndarray) -> "Projection":
+        return cls(tuple(origin.tolist()), as_matrix(axes))
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return (rows - self.origin) @ np.transpose(self.axes)
+
+    def is_sound(self, width: int) -> bool:
+        return bool(self.axes) and all(len(row) == width for row in (self.origin, *self.axes))
 
 
-@dataclass(frozen=True)
-class Preparation:
-    features: tuple[Feature, ...]
-    projection: Projection | None = None
+class Preparation(msgspec.Struct, frozen=True, dict=True):
+    variables: tuple[AnyVariable, ...]
+    projection: Projection | None = None  # on orthonormal axes
 
     @property
     def names(self) -> list[str]:
-        return [feature.name for feature in self.features]
+        return [variable.name for variable in self.variables]
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """Per scaled coordinate, the position of its variable."""
+        return np.repeat(np.arange(len(self.variables)), [variable.width for variable in self.variables])
+
+    @property
+    def width(self) -> int:
+        """The number of coordinates in the clustered space."""
+        return len(self.owners if self.projection is None else self.projection.axes)
+
+    def read(self, frame: pl.DataFrame) -> np.ndarray:
+        """The variables' values, column-major, with NaN where one is missing."""
+        require_columns(frame.columns, self.names)
+        values = np.empty((frame.height, len(self.variables)), order="F")
+        for column, variable in zip(values.T, self.variables, strict=True):
+            column[:] = variable.read(frame.get_column(variable.name))
+        return values
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Rows in original units after logs, scaling and column weights; gaps stay NaN."""
+        """The values' coordinates after logs, scaling and column weights. Missing values stay NaN."""
+        terms = [term for v, column in zip(self.variables, values.T, strict=True) for term in v.terms(column)]
         centers, factors = self._affine
-        scaled = np.subtract(values, centers, order="C")
-        for j, feature in enumerate(self.features):
-            if feature.log_offset is not None:
-                scaled[:, j] = feature.transformed(values[:, j]) - centers[j]
+        scaled = np.subtract(np.array(terms).T, centers, order="C")
         scaled *= factors
         return scaled
 
     def projected(self, scaled: np.ndarray) -> np.ndarray:
-        if self.projection is None:
-            return scaled
-        return (scaled - self.projection.origin) @ np.transpose(self.projection.axes)
+        return scaled if self.projection is None else self.projection(scaled)
 
     def unprojected(self, points: np.ndarray) -> np.ndarray:
-        """Points of the clustered space as scaled columns. A row is nearest to the same point in both."""
+        """Points of the clustered space as scaled coordinates. A row is nearest to the same point in both."""
         if self.projection is None:
             return points
         return points @ np.array(self.projection.axes) + self.projection.origin
 
     @cached_property
-    def _affine(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.array([f.center for f in self.features]), np.array([f.weight / f.scale for f in self.features])
+    def _affine(self) -> np.ndarray:
+        return np.array([(v.center, v.weight / v.scale) for v in self.variables])[self.owners].T.copy()

@@ -1,15 +1,17 @@
 """model.json: plain JSON with a format version."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from zentroid.errors import InputError
+from zentroid.model.migration import migrated
 from zentroid.model.model import Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_FILE = 256 * 2**20
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".sav", ".gz")
 _LARGEST_NUMBER = 2**31 - 2
@@ -21,7 +23,8 @@ class _Header:
 
 
 def to_json(model: Model) -> str:
-    return json.dumps({"format_version": FORMAT_VERSION, **asdict(model)}, indent=1, ensure_ascii=False) + "\n"
+    content = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(model)}
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 
 def read_model(path: Path) -> Model:
@@ -38,17 +41,19 @@ def read_model(path: Path) -> Model:
                 path=path,
                 version=version,
             )
-        model = msgspec.json.decode(text, type=Model)
+        if version < 1:
+            raise _damaged(path, "format_version")
+        model = msgspec.json.decode(msgspec.json.encode(migrated(msgspec.json.decode(text), version)), type=Model)
     except OSError as error:
         raise InputError(
             "The model {path} cannot be read ({reason}). Check the path.", path=path, reason=error.strerror
         ) from error
     except UnicodeError as error:
         raise InputError("{path} is not UTF-8 text. If you edited it, save it as UTF-8.", path=path) from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise _damaged(path, str(error)) from error
-    if unsound := [field for field, sound in _soundness(model, version).items() if not sound]:
-        raise _damaged(path, unsound[0])
+    if unsound := next((field for field, sound in _soundness(model) if not sound), None):
+        raise _damaged(path, unsound)
     return model
 
 
@@ -60,23 +65,17 @@ def _damaged(path: Path, detail: str) -> InputError:
     )
 
 
-def _soundness(model: Model, version: int) -> dict[str, bool]:
-    """What the types alone do not ensure, by the field at fault."""
-    features, projection, baseline = model.preparation.features, model.preparation.projection, model.baseline
-    width = len(projection.axes) if projection else len(features)
-    numbers = [group.group for group in model.groups]
-    return {
-        "format_version": version >= 1,
-        "features": 0 < len(features) == len(set(model.preparation.names)),
-        "scale": all(feature.scale > 0 for feature in features),
-        "weight": all(feature.weight > 0 for feature in features),
-        "log_offset": all(feature.log_offset is None or feature.log_offset > 0 for feature in features),
-        "projection": projection is None
-        or (width > 0 and all(len(row) == len(features) for row in (projection.origin, *projection.axes))),
-        "group": 0 < len(numbers) == len(set(numbers)) and all(0 < number < _LARGEST_NUMBER for number in numbers),
-        "highest_number": 0 <= model.highest_number < _LARGEST_NUMBER,
-        "separated": 0 < model.separated < _LARGEST_NUMBER,
-        "reach": all(group.reach >= 0 for group in model.groups),
-        "points": all(group.points and all(len(point) == width for point in group.points) for group in model.groups),
-        "baseline": baseline is None or baseline.is_sound(len(features)),
-    }
+def _soundness(model: Model) -> Iterator[tuple[str, bool]]:
+    """What the types alone do not ensure, by the field at fault. Each check may rely on those before it."""
+    preparation, baseline = model.preparation, model.baseline
+    variables, numbers = preparation.variables, [group.group for group in model.groups]
+    yield "baseline", baseline is None or baseline.is_sound(len(variables))
+    histograms = baseline.histograms if baseline else [None] * len(variables)
+    yield "variables", 0 < len(variables) == len(set(preparation.names))
+    yield "variables", all(v.is_sound(histogram) for v, histogram in zip(variables, histograms, strict=True))
+    yield "projection", preparation.projection is None or preparation.projection.is_sound(len(preparation.owners))
+    yield "group", 0 < len(numbers) == len(set(numbers)) and all(0 < number < _LARGEST_NUMBER for number in numbers)
+    yield "highest_number", 0 <= model.highest_number < _LARGEST_NUMBER
+    yield "separated", 0 < model.separated < _LARGEST_NUMBER
+    yield "reach", all(group.reach >= 0 for group in model.groups)
+    yield "assigner", set(model.assigner.groups) == set(numbers) and model.assigner.is_sound(preparation)

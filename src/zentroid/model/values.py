@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from zentroid.errors import InputError
-from zentroid.model.preparation import Feature
 from zentroid.table import missing_pattern
 
 YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "ja", "j", "wahr"], 1.0),
     **dict.fromkeys(["no", "n", "false", "nein", "falsch"], 0.0),
 }
+
 LARGEST = 1e305  # differences and sums of larger numbers overflow
 
 
@@ -39,7 +39,7 @@ def _holds_answers(column: pl.Series) -> bool:
 
 
 def numbers(column: pl.Series) -> np.ndarray:
-    """float64 with NaN for gaps, and time spans in hours; a view where the column allows it."""
+    """float64 with NaN for missing values, and time spans in hours; a view where the column allows it."""
     if column.dtype == pl.Duration:
         column = column.dt.total_microseconds() / 3.6e9
     if not is_number(column):
@@ -69,18 +69,6 @@ def require_columns(columns: Sequence[str], names: Sequence[str]) -> None:
             column=", ".join(absent),
             columns=", ".join(columns[:40]) + (", …" if len(columns) > 40 else ""),
         )
-
-
-def value_matrix(frame: pl.DataFrame, features: Sequence[Feature]) -> np.ndarray:
-    """The features' columns in original units, column-major, with NaN for gaps and missing-value codes."""
-    require_columns(frame.columns, [feature.name for feature in features])
-    values = np.empty((frame.height, len(features)), order="F")
-    for column, feature in zip(values.T, features, strict=True):
-        column[:] = numbers(frame.get_column(feature.name))
-        require_finite(feature.name, column)
-        for code in feature.missing_codes:
-            column[column == code] = np.nan
-    return values
 
 
 def _words(column: pl.Series) -> pl.Series:

@@ -27,8 +27,8 @@ def paragraph(result: Result, language: Language) -> str:
 def _method(subject: Subject) -> Iterator[str]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     method = subject.method
-    if result.method == "kmeans":
-        method = language.ngettext("k-means (one start)", "k-means ({count} starts)", result.options.starts)
+    if starts := getattr(result.method, "starts", None):
+        method = language.ngettext("k-means (one start)", "k-means ({count} starts)", starts)
     elif result.options.metric != "euclidean":
         method = _("{method} ({metric} distance)", method=method, metric=result.options.metric)
     rows = _("n = {used} rows", used=result.rows_used)
@@ -59,7 +59,7 @@ def scaling(subject: Subject) -> Iterator[str]:
     """How the columns became the space that was clustered."""
     result, language, _ = subject.result, subject.language, subject.language.gettext
     yield _(_SCALES[result.options.scale])
-    if weighted := [feature for feature in result.preparation.features if feature.weight != 1]:
+    if weighted := [variable for variable in result.preparation.variables if variable.weight != 1]:
         factors = [language.format("{:q} × {}", subject.labels[f.name].text, f.weight) for f in weighted]
         yield _("Variables were then weighted: {factors}.", factors=factors)
     if result.options.weights is not None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from zentroid.analysis.options import flag
 from zentroid.analysis.result import Result
+from zentroid.methods.kmeans import KMeans
 from zentroid.report.language import Language, decimals_for
 
 _ELSEWHERE = ("scheduler", "lang")  # they change no figure, and an address is nobody else's business
@@ -43,6 +44,11 @@ def are_possible(result: Result) -> bool:
     return result.k > 1 and sum(len(column.name) + 4 for column in result.columns) <= 15_000
 
 
+def repeat_the_fit(result: Result) -> bool:
+    """The snippets run k-means, so beside any other method they are a comparison."""
+    return isinstance(result.method, KMeans)
+
+
 def scales_by_formula(result: Result) -> bool:
     """Otherwise the snippets spell the centres and scales out, since programs differ in quartiles and weights."""
     plain = result.options.weights is None and all(column.spread.sd > 0 for column in result.columns)
@@ -53,7 +59,7 @@ class _Recipe:
     """What both languages need to know."""
 
     def __init__(self, result: Result) -> None:
-        self.result, self.features = result, result.preparation.features
+        self.result, self.variables = result, result.preparation.variables
         self._found = {finding.code: finding.values for finding in result.findings}
         self.dialect = {"sep": ",", "decimal": ".", "encoding": "utf-8"} | self._found.get("dialect", {})
         self.suffix = Path(result.rows_file).suffix
@@ -64,10 +70,10 @@ class _Recipe:
         self.fills = "gaps_filled" in self._found
         self.logs = any(column.logged for column in result.columns)
         self.durations = self._found.get("durations", {}).get("columns", ())
-        self.codes = [feature for feature in self.features if feature.missing_codes and self.fills]
+        self.codes = [variable for variable in self.variables if variable.missing_codes and self.fills]
         self.components = len(result.preparation.projection.axes) if result.preparation.projection else 0
         self.weights = None if result.options.weights is None else self.column(result.options.weights)
-        self.columns = [self.column(feature.name) for feature in self.features]
+        self.columns = [self.column(variable.name) for variable in self.variables]
 
     def column(self, name: str) -> str:
         """As a string literal of either language, under its name in the rows file."""
@@ -77,11 +83,11 @@ class _Recipe:
     def others(self) -> list[str] | None:
         """The columns up to `group` that are not clustered, where that is far shorter and order does not matter."""
         others = [*map(self.column, self.result.set_aside), '"group"']
-        by_name = scales_by_formula(self.result) and all(feature.weight == 1 for feature in self.features)
+        by_name = scales_by_formula(self.result) and all(variable.weight == 1 for variable in self.variables)
         return others if by_name and sum(map(len, self.columns)) > 2 * (_WIDTH + sum(map(len, others))) else None
 
     def each(self, attribute: str) -> list[str]:
-        return [f"{getattr(feature, attribute):.12g}" for feature in self.features]
+        return [f"{getattr(variable, attribute):.12g}" for variable in self.variables]
 
     def expected(self, factor: float = 1) -> str:
         withinss = self.result.withinss * factor
@@ -102,22 +108,22 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
         yield _call("X = rows[[", recipe.columns, "]]")
     if recipe.logs:
         yield "logged = lambda x, c: np.sign(x) * np.log1p(abs(x) / c)"
-    for feature in recipe.features:
-        column = recipe.column(feature.name)
-        if feature.name in recipe.durations:
+    for variable in recipe.variables:
+        column = recipe.column(variable.name)
+        if variable.name in recipe.durations:
             yield f"X[{column}] = X[{column}] / pd.Timedelta(hours=1)"
-        if feature.yes_no:
+        if variable.yes_no:
             yield f'X[{column}] = X[{column}].map(lambda x: str(x).strip()[0].lower() in "yjtw", na_action="ignore")'
-        if feature in recipe.codes:
-            yield f"X[{column}] = X[{column}].replace({list(feature.missing_codes)}, np.nan)"
-        if feature.log_offset is not None:
-            yield f"X[{column}] = logged(X[{column}], {feature.log_offset:.12g})"
+        if variable in recipe.codes:
+            yield f"X[{column}] = X[{column}].replace({list(variable.missing_codes)}, np.nan)"
+        if variable.log_offset is not None:
+            yield f"X[{column}] = logged(X[{column}], {variable.log_offset:.12g})"
     if scales_by_formula(result):
         yield f"X = (X - X.mean()) / X.std(ddof={int(result.options.scale == 'z-sample')})"
     elif result.options.scale != "none":
         yield _call("X = X - [", recipe.each("center"), "]")
         yield _call("X = X / [", recipe.each("scale"), "]")
-    if any(feature.weight != 1 for feature in recipe.features):
+    if any(variable.weight != 1 for variable in recipe.variables):
         yield _call("X = X * [", recipe.each("weight"), "]")
     if recipe.fills:
         yield "X = X.fillna(X.mean())"
@@ -128,7 +134,7 @@ def _python(recipe: _Recipe, language: Language) -> Iterator[str]:
     elif recipe.components:
         yield f'X = PCA({recipe.components}, svd_solver="full").set_output(transform="pandas").fit_transform(X)'
     data = "X, sample_weight=w" if weighted else "X"
-    if result.method != "kmeans":
+    if not repeat_the_fit(result):
         yield f"fit = KMeans({result.k}, n_init=25, random_state=0).fit({data})"
     else:
         means = "apply(lambda x: w[x.index] @ x / w[x.index].sum())" if weighted else "mean()"
@@ -153,34 +159,34 @@ def _r(recipe: _Recipe, language: Language) -> Iterator[str]:
         yield _call("X[c(", recipe.others, ")] <- NULL")
     else:
         yield _call("X <- rows[c(", recipe.columns, ")]")
-    columns = [(feature, f"X[[{recipe.column(feature.name)}]]") for feature in recipe.features]
-    for feature, column in columns:
-        if feature.yes_no:
+    columns = [(variable, f"X[[{recipe.column(variable.name)}]]") for variable in recipe.variables]
+    for variable, column in columns:
+        if variable.yes_no:
             yield f'{column} <- ifelse({column} == "", NA, 1 * grepl("^ *[yjtw]", tolower({column})))'
-        if feature.name in recipe.durations:
+        if variable.name in recipe.durations:
             yield f'{column} <- as.numeric({column}, units = "hours")'
     if as_text:
         yield "X[] <- lapply(X, number)"
     if recipe.logs:
         yield "logged <- function(x, c) sign(x) * log1p(abs(x) / c)"
-    for feature, column in columns:
-        if feature in recipe.codes:
-            yield f"{column}[{column} %in% c({', '.join(map(str, feature.missing_codes))})] <- NA"
-        if feature.log_offset is not None:
-            yield f"{column} <- logged({column}, {feature.log_offset:.12g})"
+    for variable, column in columns:
+        if variable in recipe.codes:
+            yield f"{column}[{column} %in% c({', '.join(map(str, variable.missing_codes))})] <- NA"
+        if variable.log_offset is not None:
+            yield f"{column} <- logged({column}, {variable.log_offset:.12g})"
     if scales_by_formula(result):
         factor = 1 - 1 / result.rows_used if result.options.scale == "z" else 1
         yield "X <- scale(X)"
     elif result.options.scale != "none":
         yield _call("centers <- c(", recipe.each("center"), ")")
         yield _call("X <- scale(X, centers, c(", recipe.each("scale"), "))")
-    if any(feature.weight != 1 for feature in recipe.features):
+    if any(variable.weight != 1 for variable in recipe.variables):
         yield _call("X <- sweep(X, 2, c(", recipe.each("weight"), '), "*")')
     if recipe.fills:
         yield "X <- apply(X, 2, function(x) replace(x, is.na(x), mean(x, na.rm = TRUE)))"
     if recipe.components:
         yield f"X <- prcomp(X, rank. = {recipe.components})$x"
-    if result.method != "kmeans":
+    if not repeat_the_fit(result):
         yield f"fit <- kmeans(X, {result.k}, nstart = 25, iter.max = 100)"
     else:
         yield "start <- as.matrix(aggregate(X, list(as.integer(rows$group)), mean)[-1])"

@@ -2,27 +2,12 @@
 
 from functools import cached_property
 
-from zentroid.analysis.judgement.records import DOUBTFUL, STABLE
 from zentroid.analysis.result import Column, Group, Result
+from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
 from zentroid.report.labels import Label, clipped, labels
-from zentroid.report.language import Language, decimals_for, later
+from zentroid.report.language import Language, decimals_for
+from zentroid.report.methods import method_name
 from zentroid.report.names import group_names
-
-METHODS = {
-    "kmeans": later("k-means"),
-    "ward": later("Ward linkage"),
-    "single": later("single linkage"),
-    "complete": later("complete linkage"),
-    "average": later("average linkage"),
-    "mixture": later("a Gaussian mixture model"),
-    "density": later("a search for dense regions"),
-    "dbscan": later("DBSCAN"),
-    "hdbscan": later("HDBSCAN"),
-}
-
-
-def method_name(code: str, language: Language) -> str:
-    return language.gettext(METHODS[code]) if code in METHODS else code
 
 
 class Subject:
@@ -50,7 +35,7 @@ class Subject:
 
     @property
     def method(self) -> str:
-        return method_name(self.result.method, self.language)
+        return method_name(self.result.method.name, self.language)
 
     @property
     def everyone(self) -> str:
@@ -65,7 +50,7 @@ class Subject:
     @property
     def is_round(self) -> bool:
         """Whether distances from a centre suit the groups, as silhouette, elbow and sums of squares assume."""
-        return self.result.method != "density" and not any(group.name.layer for group in self.result.groups)
+        return self.result.method.compact and not any(group.name.layer for group in self.result.groups)
 
     def leading_columns(self, most: int) -> list[Column]:
         """All columns in the table's order or, where there are too many, those that part the groups most."""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from zentroid.analysis.distribution import Distribution
+from zentroid.algorithms.distribution import Distribution
 
 _NINES = re.compile(r"9+[78]?(\.9+|\.25)?|77+|88+|3276[78]|65535")
 _ROUND = re.compile(r"[1-9]0*")

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from zentroid.algorithms.distribution import Distribution
 from zentroid.analysis.audit.codes import missing_codes, rating_scale
 from zentroid.analysis.audit.roles import is_constant, role_of_numbers, role_of_text
 from zentroid.analysis.audit.skew import is_loggable, is_skewed, log_offset
-from zentroid.analysis.distribution import Distribution
 from zentroid.analysis.options import Options
 from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.model.model import ADDED_COLUMNS
-from zentroid.model.preparation import Feature
 from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
+from zentroid.model.variables import Number
 from zentroid.table import Stray, numbers_among
 
 _EARLIER_RESULT = (*ADDED_COLUMNS, "fitted", "confidence", "role")
@@ -29,14 +29,14 @@ _GRADED = 10  # distinct values beyond which a column is a real measurement rath
 
 @dataclass(frozen=True)
 class Columns:
-    features: tuple[Feature, ...]  # not yet scaled
+    variables: tuple[Number, ...]  # not yet scaled
     set_aside: dict[str, str]
     findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    feature: Feature  # with the log offset that it would get
+    variable: Number  # with the log offset that it would get
     role: str | None
     graded: bool = False
     varies: bool = False
@@ -50,10 +50,12 @@ def choose_columns(
     strays: Mapping[str, Stray],
     frequencies: np.ndarray | None,
     options: Options,
-    inherited: Sequence[Feature] = (),
+    inherited: Sequence[Number] = (),
 ) -> Columns:
-    """`inherited` are a previous model's features: unless the options say otherwise, the same is clustered again."""
-    wanted = options.columns or [feature.name for feature in inherited if feature.name not in (options.exclude or [])]
+    """`inherited` are a previous model's variables: unless the options say otherwise, the same is clustered again."""
+    wanted = options.columns or [
+        variable.name for variable in inherited if variable.name not in (options.exclude or [])
+    ]
     aside = _set_aside_by_options(frame, options, wanted)
     open_columns = [
         strays[name].numbers(frame[name]).alias(name) if name in strays else frame[name] for name in frame.columns
@@ -62,21 +64,21 @@ def choose_columns(
     candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
     candidates = _as_batteries(candidates, open_columns, frequencies, options)
     chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
-    names = {candidate.feature.name for candidate in chosen}
+    names = {candidate.variable.name for candidate in chosen}
     if stray := next((name for name in strays if name in names), None):
         raise strays[stray].error
-    automatic = {c.feature.name: str(c.role) for c in candidates if c.feature.name not in names}
-    features = tuple(_feature(candidate, options, inherited) for candidate in chosen)
+    automatic = {c.variable.name: str(c.role) for c in candidates if c.variable.name not in names}
+    variables = tuple(_variable(candidate, options, inherited) for candidate in chosen)
     if unclustered := [name for name in options.column_weights or {} if name not in names]:
         raise InputError(
             "--column-weights names {column}, which is not clustered. Add it to --columns, or leave it out.",
             column=unclustered[0],
         )
     reasons = aside | automatic
-    findings = _findings(automatic, chosen, features)
-    if durations := [feature.name for feature in features if frame[feature.name].dtype == pl.Duration]:
+    findings = _findings(automatic, chosen, variables)
+    if durations := [variable.name for variable in variables if frame[variable.name].dtype == pl.Duration]:
         findings += (Finding("durations", columns=durations),)
-    return Columns(features, {name: reasons[name] for name in frame.columns if name in reasons}, findings)
+    return Columns(variables, {name: reasons[name] for name in frame.columns if name in reasons}, findings)
 
 
 def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequence[str]) -> dict[str, str]:
@@ -99,9 +101,9 @@ def _inspect(
     column: pl.Series, frequencies: np.ndarray | None, options: Options, known: Set[float] = frozenset()
 ) -> _Candidate:
     """`known` are missing-value codes that other columns have shown."""
-    feature = Feature(column.name, yes_no=is_yes_no(column))
-    if not feature.yes_no and not is_number(column):
-        return _Candidate(feature, role_of_text(column))
+    variable = Number(name=column.name, yes_no=is_yes_no(column))
+    if not variable.yes_no and not is_number(column):
+        return _Candidate(variable, role_of_text(column))
     values = numbers(column)
     # Infinite values are refused later, and only in a column that is clustered.
     values = np.where(np.abs(values) > LARGEST, np.nan, values)
@@ -112,7 +114,7 @@ def _inspect(
     weighted = plain if frequencies is None else Distribution.of(values, frequencies * ~np.isin(values, codes))
     loggable = is_loggable(weighted)
     return _Candidate(
-        replace(feature, missing_codes=codes, log_offset=log_offset(weighted) if loggable else None),
+        variable.but(missing_codes=codes, log_offset=log_offset(weighted) if loggable else None),
         role,
         graded=len(plain) > _GRADED or not plain.is_whole,
         varies=len(plain) > 1 and not is_constant(plain),
@@ -132,9 +134,9 @@ def _as_batteries(
             batteries[candidate.ratings].append(j)
     candidates = list(candidates)
     for (low, high), items in batteries.items():
-        codes = {code for j in items for code in candidates[j].feature.missing_codes}
+        codes = {code for j in items for code in candidates[j].variable.missing_codes}
         for j in items:
-            if codes != set(candidates[j].feature.missing_codes):
+            if codes != set(candidates[j].variable.missing_codes):
                 candidates[j] = _inspect(columns[j], frequencies, options, codes)
             if high - low == 2 and len(items) >= _BATTERY and candidates[j].role == "code":
                 candidates[j] = replace(candidates[j], role=None)
@@ -157,11 +159,11 @@ def _measurements(candidates: Sequence[_Candidate]) -> list[_Candidate]:
 
 
 def _insist_on(candidates: Sequence[_Candidate], wanted: Sequence[str], frame: pl.DataFrame) -> list[_Candidate]:
-    by_name = {candidate.feature.name: candidate for candidate in candidates}
+    by_name = {candidate.variable.name: candidate for candidate in candidates}
     chosen = [by_name[name] for name in dict.fromkeys(wanted)]
     for candidate in chosen:
         if candidate.role in ("text", "date") and not candidate.varies:
-            numbers(frame[candidate.feature.name])  # raises, naming the column
+            numbers(frame[candidate.variable.name])  # raises, naming the column
     if not any(candidate.varies for candidate in chosen):
         raise InputError(
             "The values of {columns} do not vary, so there is nothing to cluster. Choose other columns.",
@@ -170,23 +172,23 @@ def _insist_on(candidates: Sequence[_Candidate], wanted: Sequence[str], frame: p
     return [candidate for candidate in chosen if candidate.varies]
 
 
-def _feature(candidate: _Candidate, options: Options, inherited: Sequence[Feature]) -> Feature:
-    feature = candidate.feature
-    if options.transform == "log" and feature.log_offset is None:
+def _variable(candidate: _Candidate, options: Options, inherited: Sequence[Number]) -> Number:
+    variable = candidate.variable
+    if options.transform == "log" and variable.log_offset is None:
         raise InputError(
             "The column {column} has negative values, so it has no logarithm. Use --transform auto, or exclude it.",
-            column=feature.name,
+            column=variable.name,
         )
-    before = next((old for old in inherited if old.name == feature.name), None)
+    before = next((old for old in inherited if old.name == variable.name), None)
     skewed = candidate.skewed if before is None else before.log_offset is not None
     # Unscaled, a log column would vanish beside the others.
     logged = options.transform == "log" or (options.transform == "auto" and options.scale != "none" and skewed)
-    weight = (options.column_weights or {}).get(feature.name, 1.0 if before is None else before.weight)
-    return replace(feature, log_offset=feature.log_offset if logged else None, weight=float(weight))
+    weight = (options.column_weights or {}).get(variable.name, 1.0 if before is None else before.weight)
+    return variable.but(log_offset=variable.log_offset if logged else None, weight=float(weight))
 
 
 def _findings(
-    aside: Mapping[str, str], chosen: Sequence[_Candidate], features: Sequence[Feature]
+    aside: Mapping[str, str], chosen: Sequence[_Candidate], variables: Sequence[Number]
 ) -> tuple[Finding, ...]:
     by_reason = defaultdict(list)
     for name, reason in aside.items():
@@ -196,11 +198,11 @@ def _findings(
         findings.append(
             Finding(
                 "missing_codes",
-                codes=sorted({code for candidate in coded for code in candidate.feature.missing_codes}),
-                columns=[candidate.feature.name for candidate in coded],
+                codes=sorted({code for candidate in coded for code in candidate.variable.missing_codes}),
+                columns=[candidate.variable.name for candidate in coded],
                 count=sum(candidate.coded_cells for candidate in coded),
             )
         )
-    if logged := [feature.name for feature in features if feature.log_offset is not None]:
+    if logged := [variable.name for variable in variables if variable.log_offset is not None]:
         findings.append(Finding("logged", columns=logged))
     return tuple(findings)

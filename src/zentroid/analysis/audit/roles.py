@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from zentroid.analysis.distribution import Distribution
+from zentroid.algorithms.distribution import Distribution
 from zentroid.model.values import is_textual
 
 _KEY_NAME = re.compile(

@@ -5,24 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from zentroid.analysis.audit.gaps import most_gaps_filled, should_fill
-from zentroid.analysis.audit.wild import Fence, fence_for
-from zentroid.analysis.distribution import as_frequencies
+from zentroid.algorithms.distribution import as_frequencies
+from zentroid.analysis.audit.missing import most_filled, should_fill
+from zentroid.analysis.audit.outliers import Fence, fence_for
 from zentroid.analysis.options import Options
 from zentroid.errors import InputError
-from zentroid.model.preparation import Feature
-from zentroid.model.values import LARGEST, is_number, numbers, require_columns, value_matrix
+from zentroid.model.preparation import Preparation
+from zentroid.model.values import LARGEST, is_number, numbers, require_columns
+from zentroid.model.variables import Number
 
 
 @dataclass(frozen=True)
 class Rows:
     values: np.ndarray  # in original units
     weights: np.ndarray | None
-    gaps: np.ndarray  # how many each row has
-    wildness: np.ndarray  # above 1 for a wild row
+    missing: np.ndarray  # values in each row
+    outlyingness: np.ndarray  # above 1 for an outlier
     fitted: np.ndarray
     positions: np.ndarray  # in the frame
     keys: pl.Series | None  # in the frame's order
+
+    @property
+    def is_outlier(self) -> np.ndarray:
+        return self.outlyingness > 1
 
     @property
     def fitted_values(self) -> np.ndarray:
@@ -43,30 +48,32 @@ class Rows:
 
 @dataclass(frozen=True)
 class Screen:
-    features: tuple[Feature, ...]
+    variables: tuple[Number, ...]
     weights: str | None
     key: str | None
     fence: Fence | None
-    fills_gaps: bool
+    fills_missing: bool
 
     def read(self, frame: pl.DataFrame) -> Rows:
-        values, weights = value_matrix(frame, self.features), row_weights(frame, self.weights)
+        values, weights = Preparation(self.variables).read(frame), row_weights(frame, self.weights)
         return self._apply(frame, values, weights, np.arange(frame.height))
 
     def _apply(self, frame: pl.DataFrame, values: np.ndarray, weights: np.ndarray | None, order: np.ndarray) -> Rows:
-        gaps = _gaps(values)
-        wildness = np.zeros(len(values)) if self.fence is None else self.fence.wildness(values)
-        fitted = (gaps <= (most_gaps_filled(len(self.features)) if self.fills_gaps else 0)) & (wildness <= 1)
+        missing = _count_missing(values)
+        outlyingness = np.zeros(len(values)) if self.fence is None else self.fence.outlyingness(values)
+        fitted = (missing <= (most_filled(len(self.variables)) if self.fills_missing else 0)) & (outlyingness <= 1)
         if weights is not None:
             fitted &= weights > 0
-        return Rows(values, weights, gaps, wildness, fitted, order, None if self.key is None else frame[self.key])
+        return Rows(
+            values, weights, missing, outlyingness, fitted, order, None if self.key is None else frame[self.key]
+        )
 
     @classmethod
     def settle(
-        cls, frame: pl.DataFrame, features: tuple[Feature, ...], key: str | None, options: Options
+        cls, frame: pl.DataFrame, variables: tuple[Number, ...], key: str | None, options: Options
     ) -> tuple["Screen", Rows]:
         """The screen, and the frame's rows sorted by their values: nothing later depends on the order they came in."""
-        values, weights = value_matrix(frame, features), row_weights(frame, options.weights)
+        values, weights = Preparation(variables).read(frame), row_weights(frame, options.weights)
         order = _canonical_order(values)
         for column in values.T:
             column[:] = column[order]
@@ -75,10 +82,10 @@ class Screen:
         if weights is not None:
             counted, frequencies = values[weights > 0], as_frequencies(weights[weights > 0])
         fills = options.missing == "fill" or (
-            options.missing == "auto" and should_fill(_gaps(counted), len(features), frequencies)
+            options.missing == "auto" and should_fill(_count_missing(counted), len(variables), frequencies)
         )
-        fence = fence_for(counted, frequencies, features) if options.outliers == "aside" else None
-        screen = cls(features, options.weights, key, fence, fills)
+        fence = fence_for(counted, frequencies, variables) if options.outliers == "aside" else None
+        screen = cls(variables, options.weights, key, fence, fills)
         return screen, screen._apply(frame, values, weights, order)
 
 
@@ -98,5 +105,5 @@ def _canonical_order(values: np.ndarray) -> np.ndarray:
     return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy().astype(np.intp)
 
 
-def _gaps(values: np.ndarray) -> np.ndarray:
+def _count_missing(values: np.ndarray) -> np.ndarray:
     return np.isnan(values).sum(axis=1, dtype=np.int32)

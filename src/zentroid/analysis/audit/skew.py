@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zentroid.analysis.distribution import Distribution
+from zentroid.algorithms.distribution import Distribution
 
 _CREDIT_NOTES = 0.02  # of the rows
 _LOPSIDED = 3  # the upper tail is this many times as long as the lower: an exponential has 3.6, a normal 1

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from zentroid.algorithms.distribution import Distribution
 from zentroid.analysis.audit.codes import missing_codes
-from zentroid.analysis.distribution import Distribution
-from zentroid.analysis.profile.cross_tables import coded
+from zentroid.analysis.profile.labels import coded
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.result import Descriptor
 from zentroid.metrics.agreement import cross_table
@@ -19,12 +19,16 @@ _LEVELS_COMPARED = 30
 
 
 def descriptors(
-    frame: pl.DataFrame, set_aside: Mapping[str, str], members: Members, group_numbers: np.ndarray
+    frame: pl.DataFrame,
+    positions: np.ndarray,
+    set_aside: Mapping[str, str],
+    members: Members,
+    group_numbers: np.ndarray,
 ) -> tuple[Descriptor, ...]:
-    """`frame` holds the members' rows."""
+    """Strongest first. `positions` are those of the screened rows in the frame."""
     found = []
     for name, reason in set_aside.items():
-        column = frame[name]
+        column = frame[name].gather(positions[members.rows])
         if reason in _SAY_NOTHING or not (
             column.dtype.is_numeric() or column.dtype == pl.Boolean or is_textual(column)
         ):

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zentroid.algorithms.distribution import Distribution, as_frequencies
+from zentroid.algorithms.sampling import stratified_sample
 from zentroid.analysis.audit.screen import Rows
-from zentroid.analysis.distribution import Distribution, as_frequencies
+from zentroid.analysis.audit.space import Space
 from zentroid.analysis.result import Spread
 
 _MOST_ROWS = 20_000
@@ -17,20 +19,20 @@ _PER_GROUP = 200
 class Members:
     rows: np.ndarray  # positions in Rows
     values: np.ndarray
+    scaled: np.ndarray
     labels: np.ndarray
     frequencies: np.ndarray  # make up for the rows that were not drawn
 
     @classmethod
-    def draw(cls, rows: Rows, labels: np.ndarray, k: int, seed: int) -> "Members":
+    def draw(cls, rows: Rows, labels: np.ndarray, space: Space, seed: int) -> "Members":
         """`labels` belong to the fitted rows."""
-        share = max(min(_MOST_ROWS, _MOST_CELLS // rows.values.shape[1]), 3000) / len(labels)
-        sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
-        chances = np.append(np.minimum(np.maximum(share, _PER_GROUP / np.maximum(sizes, 1)), 1), 0)[labels]
-        drawn = np.flatnonzero(np.random.default_rng(seed).random(len(labels)) < chances)
-        weights = as_frequencies(rows.fitted_weights)
-        frequencies = (1 if weights is None else weights[drawn]) / chances[drawn]
+        limit = max(min(_MOST_ROWS, _MOST_CELLS // rows.values.shape[1]), 3000)
+        grouped = np.flatnonzero(labels >= 0)
+        picks, stands_for = stratified_sample(labels[grouped], limit, np.random.default_rng(seed), _PER_GROUP)
+        drawn, weights = grouped[picks], as_frequencies(rows.fitted_weights)
         positions = np.flatnonzero(rows.fitted)[drawn]
-        return cls(positions, rows.values[positions], labels[drawn], frequencies)
+        values, frequencies = rows.values[positions], stands_for if weights is None else stands_for * weights[drawn]
+        return cls(positions, values, space.scaled(values), labels[drawn], frequencies)
 
     def spreads(self, label: int | None = None) -> list[Spread]:
         """Per column, of one group or of all."""

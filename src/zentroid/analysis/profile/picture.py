@@ -2,29 +2,51 @@
 
 import numpy as np
 
-from zentroid.analysis.components import PrincipalAxes
-from zentroid.analysis.fit import Fit
+from zentroid.algorithms.pca import PrincipalAxes
+from zentroid.algorithms.sampling import stratified_sample
+from zentroid.analysis.audit.space import Components
+from zentroid.analysis.audit.stage import Audit
+from zentroid.analysis.grouping.numbering import Numbering
+from zentroid.analysis.grouping.stage import Grouping
+from zentroid.analysis.profile.members import Members
+from zentroid.analysis.profile.silhouettes import Silhouettes
 from zentroid.analysis.result import Picture
-from zentroid.analysis.succession import Numbering
+from zentroid.analysis.selection.stage import Selection
+from zentroid.methods.data import Data
 from zentroid.metrics.agreement import best_pairing, cross_table
+
+_MOST_ROWS = 3000
 
 
 def picture(
-    fit: Fit, numbering: Numbering, known: np.ndarray | None, members: np.ndarray, frequencies: np.ndarray
+    audit: Audit,
+    selection: Selection,
+    grouping: Grouping,
+    members: Members,
+    silhouettes: Silhouettes,
+    known: np.ndarray | None,
 ) -> Picture:
-    """`known` are the compared labels of all sample rows; `members` are scaled rows that set the plane."""
-    shown, density = fit.judgement.shown, fit.judgement.density
-    rows = np.flatnonzero(fit.extent.rows.fitted)[shown.rows]
-    values, labels = fit.extent.rows.values[rows], fit.labels[rows]
-    scaled = fit.space.scaled(values)
-    plane, centers, components = values, fit.totals.centers, None
+    """`known` are the compared labels of the screened rows."""
+    data, clustering, numbering, totals = audit.data, grouping.clustering, grouping.numbering, grouping.totals
+    shown, places = _shown(data, clustering.labels, silhouettes.sample.rows)
+    rows, distinct = np.flatnonzero(audit.table.rows.fitted)[shown], data.inverse[shown]
+    values, labels = audit.table.rows.values[rows], grouping.labels[rows]
+    scaled, components = audit.space.scaled(values), None
     if values.shape[1] > 2:
-        everyone = PrincipalAxes.of(members, frequencies)
+        everyone = PrincipalAxes.of(members.scaled, members.frequencies)
         plane = (scaled - everyone.origin) @ everyone.axes[:2].T
-        centers = (fit.totals.scaled_centers - everyone.origin) @ everyone.axes[:2].T
-        components = everyone.described(fit.space.preparation.names, 2)
-    elif values.shape[1] == 1:
-        plane, centers = np.repeat(plane, 2, axis=1), np.repeat(centers, 2, axis=1)
+        centers = (totals.scaled_centers - everyone.origin) @ everyone.axes[:2].T
+        components = Components.of(everyone, audit.space.preparation.names, 2)
+    else:
+        means = np.array([[summary.center for summary in totals.summaries(label)] for label in range(grouping.k)])
+        plane, centers = values[:, [0, -1]], means[:, [0, -1]]
+    path, k, overruled = selection.path, grouping.k, selection.overruled
+    around = [
+        size for size in (k - 1, k + 1) if size > 1 and size in selection.sweep.steps and selection.sweep.path is path
+    ]
+    neighbouring = {size: path.labels(path.fitted(size), distinct) for size in around} | {
+        k: clustering.labels[distinct]
+    }
     return Picture(
         values=values,
         scaled=scaled,
@@ -32,12 +54,23 @@ def picture(
         plane_centers=centers[numbering.order],
         components=components,
         groups=numbering.of(labels),
-        silhouettes=shown.silhouettes,
-        neighbouring={k: _matched(others, labels, numbering) for k, others in shown.neighbouring.items()},
-        kmeans=None if shown.kmeans is None else _matched(shown.kmeans, labels, numbering),
+        silhouettes=silhouettes.per_row[places],
+        neighbouring={size: _matched(neighbouring[size], labels, numbering) for size in sorted(neighbouring)},
+        kmeans=None
+        if overruled is None
+        else _matched(selection.sweep.path.labels(overruled, distinct), labels, numbering),
         known=None if known is None else known[rows],
-        roles=None if density is None else density.roles[shown.rows],
+        roles=None if clustering.density is None else clustering.density.roles[distinct],
     )
+
+
+def _shown(data: Data, labels: np.ndarray, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fitted rows of every group that have a silhouette, and their places among the `scored` distinct rows."""
+    places = np.full(len(data.X), -1)
+    places[scored] = np.arange(len(scored))
+    candidates = np.flatnonzero(places[data.inverse] >= 0) if data.is_whole else data.firsts[places >= 0]
+    rows = candidates[stratified_sample(labels[data.inverse[candidates]], _MOST_ROWS, data.rng("shown"))[0]]
+    return rows, places[data.inverse[rows]]
 
 
 def _matched(others: np.ndarray, labels: np.ndarray, numbering: Numbering) -> np.ndarray:

@@ -4,7 +4,7 @@ import shlex
 
 from zentroid.report.findings.wording import Case, Note, Rank, alert, caution, step
 from zentroid.report.labels import one_line
-from zentroid.report.subject import method_name
+from zentroid.report.methods import method_name
 
 
 @alert

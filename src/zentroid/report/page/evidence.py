@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from zentroid.report.choice import criteria, next_split, runners_up, why_k
+from zentroid.report.methods import method_name
 from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Row, Table, Words
-from zentroid.report.subject import Subject, method_name
+from zentroid.report.subject import Subject
 
 
 def number_of_groups(subject: Subject) -> Iterator[Block]:
@@ -15,7 +16,7 @@ def number_of_groups(subject: Subject) -> Iterator[Block]:
             _(
                 "The tables and curves for each k show {other} for comparison; "
                 "they do not describe the groups reported.",
-                other=method_name(result.sweep_method, language),
+                other=method_name(result.sweep_method.name, language),
             )
         )
     if votes := list(criteria(subject)):

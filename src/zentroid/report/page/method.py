@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from zentroid.analysis.judgement.records import DOUBTFUL, STABLE
 from zentroid.analysis.result import CrossTable
+from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
 from zentroid.report.labels import clipped
+from zentroid.report.methods import method_explained
 from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Heading, Row, Table, Words
 from zentroid.report.page.pictures import loadings
 from zentroid.report.paragraph import comparison
@@ -40,36 +41,7 @@ def account(subject: Subject) -> Iterator[Block]:
 
 def _method(subject: Subject) -> Iterator[str]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    if result.method == "kmeans":
-        yield _(
-            "k-means places k centres so that the squared distances from each row to its centre add up to as little "
-            "as possible."
-        )
-    elif result.method == "dbscan" and result.density is not None:
-        yield _(
-            "DBSCAN connects rows that have at least {count} rows, themselves included, within a distance of {eps}. "
-            "Rows out of reach of these are noise.",
-            count=result.density.min_samples,
-            eps=language.significant(result.density.eps),
-        )
-    elif result.method == "hdbscan":
-        yield _("HDBSCAN finds regions that are denser than their surroundings, whatever their shape.")
-    elif result.method == "density":
-        yield _(
-            "The groups are regions in which rows lie close together, whatever their shape, "
-            "parted where the data thins out."
-        )
-    elif result.method == "mixture":
-        yield _(
-            "A Gaussian mixture model fits a bell shape of its own size, width and direction to each group, "
-            "and gives each row to the group that most probably produced it."
-        )
-    elif result.dendrogram is not None:
-        yield _(
-            "Hierarchical clustering by {method} joins the closest rows and groups step by step. "
-            "Cutting the resulting tree gives the groups.",
-            method=subject.method,
-        )
+    yield method_explained(result, language)
     if result.k > 1:
         yield _(
             "Whether groups are separated is tested by looking for valleys in the density between them: "

@@ -66,7 +66,7 @@ def _scaling(subject: Subject) -> Note:
 
 def _about_snippets(subject: Subject) -> Iterator[str]:
     result, _ = subject.result, subject.language.gettext
-    if result.method == "kmeans":
+    if snippets.repeat_the_fit(result):
         yield _(
             "Run beside {file}, these lines repeat the k-means on the same rows with the same transforms. "
             "They start from the groups’ means and confirm that no row moves; "
@@ -79,7 +79,7 @@ def _about_snippets(subject: Subject) -> Iterator[str]:
             "run k-means on them for comparison, and set its groups against these.",
             file=result.rows_file,
         )
-    if result.options.scale == "z" and result.method == "kmeans" and snippets.scales_by_formula(result):
+    if result.options.scale == "z" and snippets.repeat_the_fit(result) and snippets.scales_by_formula(result):
         yield _(
             "R’s scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
             "so the sums of squares here are n/(n − 1) times R’s. The groups are the same."

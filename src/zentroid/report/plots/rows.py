@@ -106,12 +106,12 @@ def _other(rows: np.ndarray, position: int, name: str) -> Layer:
 
 
 def _plane(canvas: Canvas) -> tuple[np.ndarray, Ruler, Ruler]:
-    picture, features = canvas.result.picture, canvas.result.preparation.features
-    if len(features) == 1:
+    picture, variables = canvas.result.picture, canvas.result.preparation.variables
+    if len(variables) == 1:
         points = np.column_stack([shaken(picture.values), np.random.default_rng(0).random(len(picture.values))])
-        return points, Ruler.around(points[:, 0], features[0].log_offset), Ruler(-0.2, 1.2)
+        return points, Ruler.around(points[:, 0], variables[0].log_offset), Ruler(-0.2, 1.2)
     points = shaken(picture.plane)
-    offsets = (None, None) if picture.components else (features[0].log_offset, features[1].log_offset)
+    offsets = (None, None) if picture.components else (variables[0].log_offset, variables[1].log_offset)
     return points, Ruler.around(points[:, 0], offsets[0]), Ruler.around(points[:, 1], offsets[1])
 
 
@@ -139,7 +139,7 @@ def _draw(canvas: Canvas, layers: list[Layer]) -> Axes:
 
 def _histogram(canvas: Canvas, layers: list[Layer], legend: list[Line2D]) -> Axes:
     values = canvas.result.picture.values[:, 0]
-    x = Ruler.around(values, canvas.result.preparation.features[0].log_offset)
+    x = Ruler.around(values, canvas.result.preparation.variables[0].log_offset)
     edges = x.uneven(np.linspace(x.even(x.low), x.even(x.high), int(np.clip(2 * len(values) ** 0.5, 12, 50))))
     tops = np.cumsum([np.histogram(values[rows], edges)[0] for rows, *_ in layers], axis=0)
     ax = canvas.chart(x, Ruler(0, max(tops.max() * 1.15, 5)), _titles(canvas), size=_SIZE, legend=legend)

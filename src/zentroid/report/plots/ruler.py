@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zentroid.model.preparation import Feature
+from zentroid.model.variables import Number
 from zentroid.report.language import Language, decimals_for
 
 
@@ -27,7 +27,7 @@ class Ruler:
 
     def even(self, values: ArrayLike) -> np.ndarray:
         values = np.asarray(values, dtype=float)
-        return Feature("", log_offset=self.log_offset).transformed(values)
+        return Number(name="", log_offset=self.log_offset).terms(values)[0]
 
     def uneven(self, values: ArrayLike) -> np.ndarray:
         values = np.asarray(values, dtype=float)

@@ -1,0 +1,50 @@
+"""The audit stage: which columns and rows are clustered, and on what scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zentroid.algorithms.distribution import as_frequencies
+from zentroid.analysis.audit.columns import Columns, choose_columns
+from zentroid.analysis.audit.key import key_column
+from zentroid.analysis.audit.screen import Screen, row_weights
+from zentroid.analysis.audit.space import Space, space_for
+from zentroid.analysis.audit.table import Parts, ScreenedTable, TableSample
+from zentroid.analysis.options import Options
+from zentroid.errors import InputError
+from zentroid.methods.data import Data
+from zentroid.model.model import Model
+from zentroid.table import Table
+
+
+@dataclass(frozen=True)
+class Audit:
+    table: ScreenedTable
+    columns: Columns
+    space: Space
+    data: Data  # the sample's fitted rows
+
+
+def audit(table: Table, parts: Parts, sample: TableSample, options: Options, previous: Model | None) -> Audit:
+    frame = sample.frame
+    if frame.height < 2:
+        raise InputError("The table has fewer than two rows of data, so there is nothing to group.")
+    weights = row_weights(frame, options.weights)
+    if weights is not None and not weights.any():
+        raise InputError("Every weight in {column} is 0 or missing. Choose another column.", column=options.weights)
+    inherited = previous.preparation.variables if previous else ()
+    columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited)
+    screen, rows = Screen.settle(frame, columns.variables, key_column(frame, columns.set_aside), options)
+    _require_enough_rows(rows.fitted_values)
+    screened = ScreenedTable(sample, screen, rows, parts)
+    space = space_for(screened, options)
+    return Audit(screened, columns, space, Data(*space.fitted_rows(rows), options.seed))
+
+
+def _require_enough_rows(values: np.ndarray) -> None:
+    lowest, highest = (extreme.reduce(values, initial=np.nan) for extreme in (np.fmin, np.fmax))
+    if np.isnan(lowest).any() or not (lowest < highest).any():
+        raise InputError(
+            "Fewer than two different rows are left to cluster once those with gaps and wild values are set aside. "
+            "Exclude columns with many gaps, or use --missing fill or --outliers keep."
+        )

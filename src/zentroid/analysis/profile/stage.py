@@ -1,0 +1,103 @@
+"""The profile stage: the groups described in the table's own terms, which completes the result."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from zentroid.analysis.audit.stage import Audit
+from zentroid.analysis.grouping.cross_table import crossed
+from zentroid.analysis.grouping.numbering import Numbering
+from zentroid.analysis.grouping.stage import Grouping
+from zentroid.analysis.options import Options
+from zentroid.analysis.profile import cautions, groups
+from zentroid.analysis.profile.descriptors import descriptors
+from zentroid.analysis.profile.labels import known_labels
+from zentroid.analysis.profile.members import Members
+from zentroid.analysis.profile.picture import picture
+from zentroid.analysis.profile.silhouettes import Silhouettes
+from zentroid.analysis.profile.sweep import sweep_on_all_rows
+from zentroid.analysis.result import Result
+from zentroid.analysis.selection.stage import Selection
+from zentroid.analysis.stability.stage import Stability
+from zentroid.findings import Finding
+from zentroid.table import Table
+
+
+def profile(
+    table: Table,
+    audit: Audit,
+    selection: Selection,
+    grouping: Grouping,
+    stability: Stability,
+    renamed: dict[str, str],
+    options: Options,
+) -> Result:
+    """`renamed` are the input columns that get other names in the rows that are written."""
+    data, rows, frame = audit.data, audit.table.rows, audit.table.sample.frame
+    clustering, tally, numbering = grouping.clustering, grouping.tally, grouping.numbering
+    members = Members.draw(rows, grouping.labels[rows.fitted], audit.space, options.seed)
+    silhouettes = Silhouettes.of(selection, clustering)
+    known = None if options.compare is None else known_labels(frame[options.compare].gather(rows.positions))
+    withinss, betweenss = float(grouping.totals.withinss.sum()), grouping.totals.betweenss
+    rows_used, noise = int(tally.fitted.sum()), int(tally.fitted[0])
+    splits_next, tree, set_aside = selection.choice.splits_next, clustering.dendrogram, audit.columns.set_aside
+    findings = [
+        *grouping.findings,
+        *stability.findings,
+        *cautions.about_groups(data, clustering.labels),
+        *cautions.about_table(data, stability.verdict == "separated"),
+        *numbering.findings,
+        *table.findings,
+        *audit.columns.findings,
+        *([Finding("renamed_columns", columns=renamed)] if renamed else []),
+        *cautions.about_rows(audit, grouping),
+        *cautions.about_columns(grouping, members, options),
+    ]
+    without_pca = None
+    if stability.without_pca is not None:
+        others, labels = stability.without_pca
+        names = [str(label + 1) for label in range(max(others.max(), 0) + 1)]
+        without_pca = crossed(names, others, labels, numbering.order)
+    return Result(
+        source=table.paths[0].name if len(table.paths) == 1 else table.name if table.paths else "",
+        rows_file=f"rows{table.suffix}",
+        options=options,
+        preparation=audit.space.preparation,
+        rows=tally.rows,
+        rows_used=rows_used,
+        noise=noise,
+        ungrouped=noise + int(tally.assigned[0]),
+        columns=groups.columns(grouping, members),
+        set_aside=set_aside,
+        key=audit.table.screen.key,
+        method=selection.method,
+        k=grouping.k,
+        verdict=stability.verdict,
+        evidence=stability.evidence,
+        choice=replace(selection.choice, splits_next=None if splits_next is None else numbering.one(splits_next)),
+        groups=groups.groups(audit, grouping, stability, members, silhouettes, options),
+        withinss=withinss,
+        betweenss=betweenss,
+        totss=withinss + betweenss,
+        explained=betweenss / (withinss + betweenss or 1),
+        silhouette=silhouettes.mean,
+        iterations=clustering.iterations,
+        sweep=sweep_on_all_rows(audit, selection, grouping, withinss, withinss + betweenss),
+        sweep_method=selection.sweep.path.method,
+        sampled=len(data.scored.rows) if not data.is_whole else None if audit.table.is_whole else len(data.inverse),
+        profiled=None if len(members.rows) == rows_used - noise else len(members.rows),
+        descriptors=descriptors(frame, rows.positions, set_aside, members, numbering.numbers),
+        pca=audit.space.components,
+        without_pca=without_pca,
+        compare=known and crossed(*known, grouping.labels, numbering.order),
+        previous=numbering.moves,
+        picture=picture(audit, selection, grouping, members, silhouettes, known[1] if known else None),
+        dendrogram=tree and replace(tree, labels=numbering.of(tree.labels)),
+        density=clustering.density,
+        findings=_numbered(findings, numbering),
+    )
+
+
+def _numbered(findings: Iterable[Finding], numbering: Numbering) -> tuple[Finding, ...]:
+    """With group numbers for labels, and each only once."""
+    numbered = [finding.regrouped(numbering.numbers) for finding in findings]
+    return tuple(finding for i, finding in enumerate(numbered) if finding not in numbered[:i])

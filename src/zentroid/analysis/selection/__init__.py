@@ -1,0 +1,1 @@
+"""Which method, and how many groups."""

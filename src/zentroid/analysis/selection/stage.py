@@ -1,0 +1,96 @@
+"""The selection stage: the method and k that the options ask for, or else that suit the structure."""
+
+from dataclasses import dataclass, fields, replace
+
+from zentroid.analysis.inheritance import inherited_k
+from zentroid.analysis.options import MOST_GROUPS, Options, flag
+from zentroid.analysis.selection.automatic import automatic, number_of_groups
+from zentroid.analysis.selection.choice import Choice, Proposal, explained
+from zentroid.analysis.selection.sweep import Sweep
+from zentroid.analysis.structure.stage import Structure
+from zentroid.errors import InputError
+from zentroid.findings import Finding
+from zentroid.methods import METHODS, method_class
+from zentroid.methods.base import Clustering, Method
+from zentroid.methods.kmeans import KMeans
+from zentroid.methods.path import Path
+from zentroid.metrics.partition import ranks_by_size
+from zentroid.model.model import Model
+
+
+@dataclass(frozen=True)
+class Selection:
+    path: Path  # of the method that gave the groups
+    clustering: Clustering  # of the distinct rows, largest group first
+    sweep: Sweep
+    choice: Choice
+    findings: tuple[Finding, ...]
+    overruled: Clustering | None  # what k-means gave, where the groups' shape ruled it out
+
+    @property
+    def method(self) -> Method:
+        return self.path.method
+
+
+def require_fitting_options(options: Options) -> None:
+    """Refuses an option that belongs to other methods than the one asked for."""
+    for name in options.changed().keys() & {*Options.named("of_method"), "k"}:
+        if not _takes(KMeans if options.method == "auto" else method_class(options.method), name):
+            takers = [method for method in METHODS if _takes(method_class(method), name)]
+            raise InputError(
+                "{option} does not apply to --method {method}. Leave it out, or choose one of: {methods}.",
+                option=flag(name),
+                method=options.method,
+                methods=", ".join(["auto"] * _takes(KMeans, name) + takers),
+            )
+
+
+def select(structure: Structure, options: Options, previous: Model | None) -> Selection:
+    if options.k is not None and options.k > (distinct := len(structure.data.X)):
+        raise InputError(
+            "-k {k} asks for too many groups: there are {distinct} distinct rows to fit. Choose at most {most}.",
+            k=options.k,
+            distinct=distinct,
+            most=distinct,
+        )
+    proposal = _propose(structure, options)
+    if previous is not None and proposal.path.method.takes_k:
+        k = inherited_k(proposal.clustering.k, proposal.reason, structure.natural.parts, options, previous)
+        if k != proposal.clustering.k:
+            proposal = replace(_propose(structure, replace(options, k=k)), reason="previous")
+    path, clustering, sweep = proposal.path, proposal.clustering, proposal.sweep
+    if clustering.k > MOST_GROUPS:
+        raise InputError(
+            "These options give {k} groups, and at most {most} can be described. "
+            "Raise --eps, --height or --min-cluster-size.",
+            k=clustering.k,
+            most=MOST_GROUPS,
+        )
+    if sweep.path is path:
+        sweep = sweep.through(clustering)
+    ranks = ranks_by_size(clustering.labels, structure.data.weights)
+    findings = tuple(finding.regrouped(ranks) for finding in (*proposal.findings, *clustering.findings))
+    proposal = replace(proposal, clustering=clustering.relabelled(ranks), sweep=sweep)
+    choice = explained(proposal, structure.natural, options)
+    return Selection(path, proposal.clustering, sweep, choice, findings, proposal.overruled)
+
+
+def _propose(structure: Structure, options: Options) -> Proposal:
+    def path_of(kind: type[Method]) -> Path:
+        return structure.path(kind(**{option.name: getattr(options, option.name) for option in fields(kind)}))
+
+    def swept(path: Path, k: int) -> Sweep:
+        return Sweep.of(path_of(KMeans) if path.method.finds_k else path, [structure.natural.k, k], options.k_max)
+
+    path = path_of(KMeans if options.method == "auto" else method_class(options.method))
+    if options.k is None and (own := path.own_choice(options.k_max)):
+        return Proposal(path, *own, swept(path, own[0].k))
+    sweep = swept(path, options.k or 1)
+    k, reason = number_of_groups(structure, sweep, options)
+    if isinstance(path.method, KMeans):
+        return automatic(structure, sweep, k, reason, options)
+    return Proposal(path, path.clustering(k), reason, sweep)
+
+
+def _takes(kind: type[Method], option: str) -> bool:
+    return kind.takes_k if option == "k" else any(field.name == option for field in fields(kind))

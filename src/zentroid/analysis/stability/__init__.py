@@ -1,0 +1,1 @@
+"""How far the groups can be trusted: refits on resamples, and the verdict."""

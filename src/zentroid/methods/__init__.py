@@ -1,0 +1,25 @@
+"""The clustering methods. A new one is a file with a `Method`, and a line here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from zentroid.methods.base import Method
+
+# Loaded on first use, so that --help can list the names without waiting for NumPy.
+METHODS = {
+    "kmeans": "kmeans.KMeans",
+    "mixture": "mixture.GaussianMixture",
+    "density": "density.DenseRegions",
+    "ward": "hierarchical.Ward",
+    "single": "hierarchical.SingleLinkage",
+    "complete": "hierarchical.CompleteLinkage",
+    "average": "hierarchical.AverageLinkage",
+    "dbscan": "dbscan.DBSCAN",
+    "hdbscan": "hdbscan.HDBSCAN",
+}
+
+
+def method_class(name: str) -> "type[Method]":
+    module, _, attribute = METHODS[name].partition(".")
+    return getattr(import_module(f"zentroid.methods.{module}"), attribute)

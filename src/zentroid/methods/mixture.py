@@ -1,0 +1,43 @@
+"""A Gaussian mixture, fitted by EM (Dempster, Laird and Rubin 1977)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zentroid.algorithms.bells import Bells, Moments, quadratic
+from zentroid.algorithms.kmeans import search
+from zentroid.algorithms.views import View, principal_view
+from zentroid.methods.base import Clustering, Method
+from zentroid.methods.data import Sample
+from zentroid.metrics.partition import closed_up, group_means
+from zentroid.model.assigners import Mixture
+from zentroid.model.preparation import Projection, as_matrix
+
+
+@dataclass(frozen=True)
+class GaussianMixture(Method):
+    name = "mixture"
+
+    def fit(self, sample: Sample, k: int, rng: np.random.Generator) -> Clustering:
+        X, weights = sample.values, sample.weights
+        start = closed_up(search(X, k, weights, starts=4, seed=rng, effort=0).best.labels)
+        means = group_means(X, weights, start)[0]
+        view = principal_view(X, (means[1:] - means[0]).T)
+        features = quadratic(view(X))
+        bells = Bells.of(Moments.by_label(features, start), likeness=view.axes.shape[1])
+        bells = bells.polished(features, 30, weights / weights.mean())
+        bells = bells.only(np.unique(bells.labels(features)))
+        assigner = mixture_assigner(X, view, bells, np.arange(len(bells.counts)))
+        return Clustering(assigner.nearest(X).groups, assigner)
+
+
+def mixture_assigner(X: np.ndarray, view: View, bells: Bells, groups: np.ndarray) -> Mixture:
+    shares = bells.shares(quadratic(view(X)))
+    return Mixture(
+        points=as_matrix(shares.T @ X / shares.sum(axis=0)[:, None]),
+        groups=tuple(groups.tolist()),
+        weights=tuple((bells.counts / bells.counts.sum()).tolist()),
+        means=as_matrix(bells.means),
+        covariances=tuple(map(as_matrix, bells.covariances)),
+        projection=Projection.of(view.origin, view.axes.T),
+    )
