@@ -67,7 +67,7 @@ def beside_measurements(name, values):
 
 
 def feature(columns, name):
-    return next(feature for feature in columns.features if feature.name == name)
+    return next(feature for feature in columns.variables if feature.name == name)
 
 
 @pytest.mark.parametrize("name", SET_ASIDE)
@@ -91,7 +91,7 @@ def test_a_yes_no_survey_is_still_clustered(answers):
 
 def test_named_columns_overrule_the_audit():
     columns = audit(beside_measurements("region", SET_ASIDE["region"][0]), columns=["age", "region"])
-    assert [feature.name for feature in columns.features] == ["age", "region"]
+    assert [feature.name for feature in columns.variables] == ["age", "region"]
 
 
 @pytest.mark.parametrize("code", [-200, -1, 999, -999, 9999])
@@ -112,7 +112,7 @@ def test_giving_na_ends_the_guessing():
 
 def test_only_skewed_columns_are_logged():
     spending = np.r_[[0] * 10, rng.lognormal(5, 1.2, N - 10)]
-    logged = [f.name for f in audit(beside_measurements("spending", spending)).features if f.log_offset is not None]
+    logged = [f.name for f in audit(beside_measurements("spending", spending)).variables if f.log_offset is not None]
     assert logged == ["spending"]
     assert feature(audit(beside_measurements("spending", spending), transform="none"), "spending").log_offset is None
 
@@ -149,7 +149,7 @@ def test_a_credit_note_does_not_cancel_the_log():
     spending = np.r_[-20, rng.lognormal(5, 1.2, N - 1)]
     logged = feature(audit(beside_measurements("spending", spending)), "spending")
     assert logged.log_offset is not None
-    assert np.all(np.diff(logged.transformed(np.array([-9000.0, -20, 0, 20]))) > 0)
+    assert np.all(np.diff(logged.terms(np.array([-9000.0, -20, 0, 20]))[0]) > 0)
 
 
 def test_a_battery_of_three_point_items_stays():
@@ -161,7 +161,7 @@ def test_items_on_one_scale_share_their_codes():
     survey = {f"q{i}": rng.integers(1, 6, N) for i in range(3)}
     survey["q0"][:9], survey["q1"][:9] = 8, 99
     columns = audit(pl.DataFrame(survey | {"visits": KEPT["number of calls"]}))
-    assert [feature.missing_codes for feature in columns.features] == [(8, 99)] * 3 + [()]
+    assert [feature.missing_codes for feature in columns.variables] == [(8, 99)] * 3 + [()]
 
 
 def test_the_dearest_plan_of_a_price_list_is_no_code():

@@ -27,7 +27,7 @@ class Stages(Progress, list):
         ({"exclude": "body_mass_g"}, "audit"),
         ({"seed": 3}, "sample"),
         ({"names": ["a", "b", "c"], "lang": "de"}, "profile"),
-        ({"na": ["3750"]}, "read"),
+        ({"na": ["3750", "NA"]}, "read"),
     ],
     ids=str,
 )

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 
+import zentroid
+
 
 def joined(*parts):
     """Scaled and sorted, as the analysis hands them over."""

@@ -57,7 +57,7 @@ def test_starts_agree_at_the_natural_k_and_not_beyond():
 
 
 def test_the_group_that_would_split_next_is_the_wide_one():
-    assert judged(blobs([[0, 0], [30, 0], [0, 30]], [200, 150, 100], [1, 3, 1])[0], k=3).choice.splits_next == 1
+    assert judged(blobs([[0, 0], [30, 0], [0, 30]], [200, 150, 100], [1, 3, 1])[0], k=3).choice.splits_next == 2
 
 
 def test_one_column():

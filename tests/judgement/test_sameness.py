@@ -10,10 +10,10 @@ from judgement.judged import blobs, joined, judged, rings, three
 
 from zentroid.algorithms.kmeans import nearest
 from zentroid.analysis.stability.confidence import Confidence
-from zentroid.methods.data import Sample
-from zentroid.model.assigners import Centers
 from zentroid.errors import InputError
+from zentroid.methods.data import Sample
 from zentroid.metrics.partition import agreement
+from zentroid.model.assigners import Centers
 
 TABLES = [three()[0], rings()[0], joined(np.random.default_rng(0).integers(5, size=(400, 3)) * 1.0)[0]]
 
@@ -31,7 +31,8 @@ def test_rounding_noise_and_threads_change_nothing(X, monkeypatch):
 def test_whole_weights_equal_repeated_rows(method):
     X, _ = three()
     times = np.random.default_rng(0).integers(1, 4, len(X))
-    weighted, repeated = judged(X, times * 1.0, method=method), judged(np.repeat(X, times, axis=0), method=method)
+    options = {"method": method, "scale": "none"}
+    weighted, repeated = judged(X, times * 1.0, **options), judged(np.repeat(X, times, axis=0), **options)
     assert np.array_equal(np.repeat(weighted.labels, times), repeated.labels)
     assert weighted.silhouette == pytest.approx(repeated.silhouette)
     assert weighted.stability == pytest.approx(repeated.stability)

@@ -77,7 +77,7 @@ def test_insisting_on_kmeans_names_the_alternative():
 
 def test_kmeans_evening_out_sizes_is_named_and_avoided():
     X, truth = blobs([[0, 0], [14, 3], [14, -3]], [1500, 40, 40], [2.5, 0.4, 0.4])
-    assert findings(judged(X, method="kmeans"))["even_sizes"] == {"groups": [0, 1]}
+    assert findings(judged(X, method="kmeans"))["even_sizes"] == {"groups": [1, 2]}
     assert agreement(truth, judged(X).labels) > 0.98
 
 

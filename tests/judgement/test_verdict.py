@@ -51,7 +51,7 @@ def test_only_the_groups_that_stand_apart_are_said_to():
     X, _ = blobs([[0, 0], [12, 12]], [400, 100])
     judgement = judged(X, k=3)
     assert judgement.evidence.apart == (False, False, True)
-    assert findings(judgement)["partly_separated"] == {"groups": [2]}
+    assert findings(judgement)["partly_separated"] == {"groups": [3]}
 
 
 def test_groups_that_cut_across_the_gaps_are_not_separated():
@@ -79,4 +79,4 @@ def test_a_result_that_hangs_on_one_column_says_which():
 
 def test_a_group_of_two_rows_is_named():
     judgement = judged(blobs([[0, 0], [40, 40]], [100, 2])[0], k=2)
-    assert findings(judgement)["tiny_groups"] == {"groups": [1], "sizes": [2]}
+    assert findings(judgement)["tiny_groups"] == {"groups": [2], "sizes": [2]}

@@ -54,7 +54,7 @@ def test_the_model_holds_no_row_and_no_text(options, tmp_path):
     json.loads(text, parse_float=lambda number: numbers.append(float(number)))
     assert "secret" not in text
     assert not np.isclose(np.array(numbers)[:, None], values.ravel(), rtol=1e-10, atol=0).any()
-    points = np.array([point for group in model.saved.groups for point in group.points])
+    points = model.saved.assigner.point_array
     assert np.linalg.norm(points[:, None] - model.saved.preparation.scaled(values), axis=2).min() > 1e-6
 
 
@@ -93,7 +93,7 @@ def test_no_row_follows_from_the_difference_of_two_means():
     saved = zentroid.analyse(table).model.saved
     visits, revenue = (
         301 * h.mean - 300 * f.center
-        for h, f in zip(saved.baseline.histograms[:2], saved.preparation.features[:2], strict=True)
+        for h, f in zip(saved.baseline.histograms[:2], saved.preparation.variables[:2], strict=True)
     )
     assert abs(visits - 21.2345) > 0.01 and revenue < 10_000 and saved.baseline.histograms[1].sd < 1000
 

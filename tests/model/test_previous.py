@@ -77,7 +77,7 @@ def test_a_chosen_number_of_groups_grows_by_a_new_one():
 def test_an_option_given_with_its_default_value_is_not_inherited():
     first = zentroid.analyse(three_groups()[0], scale="none", method="ward")
     again = zentroid.analyse(three_groups()[0], previous=first, scale="z", method="auto").result
-    assert (again.method, again.totss) == ("kmeans", pytest.approx(900))
+    assert (again.method.name, again.totss) == ("kmeans", pytest.approx(900))
 
 
 def test_the_previous_model_is_not_overwritten(january, tmp_path):

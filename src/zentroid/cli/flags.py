@@ -35,7 +35,9 @@ _SPELLINGS = {
 def _spelt(declared: type) -> dict[str, Any]:
     return {
         field.name: Annotated[
-            field.type, Parameter(group=_SECTIONS[field.metadata.get("section", options.READING)]), _SPELLINGS.get(field.name, Parameter())
+            field.type,
+            Parameter(group=_SECTIONS[field.metadata.get("section", options.READING)]),
+            _SPELLINGS.get(field.name, Parameter()),
         ]
         for field in fields(declared)
     }

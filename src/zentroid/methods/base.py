@@ -90,8 +90,8 @@ class Method:
         """The metric that it works in."""
         return getattr(self, "metric", "euclidean")
 
-    def fit(self, sample: Sample, k: int, rng: np.random.Generator) -> Clustering:
-        """At most k groups among these weighted rows."""
+    def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
+        """At most k groups among these weighted rows. `start` are labels that it may try beside its own starts."""
         raise NotImplementedError
 
     def path(self, data: Data, guide: Guide) -> "Path":

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zentroid.algorithms import mixture
 from zentroid.algorithms.bells import Bells, Moments, quadratic
 from zentroid.algorithms.kmeans import search
 from zentroid.algorithms.views import View, principal_view
@@ -11,16 +12,16 @@ from zentroid.methods.base import Clustering, Method
 from zentroid.methods.data import Sample
 from zentroid.metrics.partition import closed_up, group_means
 from zentroid.model.assigners import Mixture
-from zentroid.model.preparation import Projection, as_matrix
+from zentroid.model.preparation import Projection
 
 
 @dataclass(frozen=True)
 class GaussianMixture(Method):
     name = "mixture"
 
-    def fit(self, sample: Sample, k: int, rng: np.random.Generator) -> Clustering:
+    def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
         X, weights = sample.values, sample.weights
-        start = closed_up(search(X, k, weights, starts=4, seed=rng, effort=0).best.labels)
+        start = closed_up(search(X, k, weights, starts=4, seed=rng, effort=0).best.labels if start is None else start)
         means = group_means(X, weights, start)[0]
         view = principal_view(X, (means[1:] - means[0]).T)
         features = quadratic(view(X))
@@ -32,12 +33,5 @@ class GaussianMixture(Method):
 
 
 def mixture_assigner(X: np.ndarray, view: View, bells: Bells, groups: np.ndarray) -> Mixture:
-    shares = bells.shares(quadratic(view(X)))
-    return Mixture(
-        points=as_matrix(shares.T @ X / shares.sum(axis=0)[:, None]),
-        groups=tuple(groups.tolist()),
-        weights=tuple((bells.counts / bells.counts.sum()).tolist()),
-        means=as_matrix(bells.means),
-        covariances=tuple(map(as_matrix, bells.covariances)),
-        projection=Projection.of(view.origin, view.axes.T),
-    )
+    fitted = mixture.Mixture("full", bells.counts / bells.counts.sum(), bells.means, bells.covariances)
+    return Mixture.of(fitted, X, groups, Projection.of(view.origin, view.axes.T))

@@ -41,7 +41,7 @@ class Path:
 
     def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
         """Labels from fitting other rows in the same way. `labels` are those that `like` gave them."""
-        return self.method.fit(sample, min(like.k, len(labels)), np.random.default_rng(seed)).labels
+        return self.method.fit(sample, min(like.k, len(labels)), np.random.default_rng(seed), labels).labels
 
     def own_choice(self, k_max: int | None) -> tuple[Clustering, str] | None:
         """Where the method chooses k by a rule of its own: its groups among all rows, and the rule's code."""

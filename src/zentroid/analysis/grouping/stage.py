@@ -19,6 +19,8 @@ from zentroid.methods.prototypes import reaches, saved_assigner
 from zentroid.metrics.partition import group_means
 from zentroid.model.model import Model, SavedGroup
 
+_ANCHOR_ROWS = 3000
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -66,7 +68,7 @@ def _counted(audit: Audit, clustering: Clustering, model: Model, findings: tuple
     table, data, rows = audit.table, audit.data, audit.table.rows
     own = clustering.labels[data.inverse]
     keeps_labels = table.is_whole and not model.assigner.is_exact
-    few = data.of_every_group(clustering.labels, len(data.sample.rows))
+    few = data.of_every_group(clustering.labels, _ANCHOR_ROWS)
     anchors = model.preparation.unprojected(group_means(few.values, few.weights, clustering.labels[few.rows])[0])
     counter = Counter(table.screen, audit.space, model, anchors, own if keeps_labels else None)
     placement = model.place(rows.values)

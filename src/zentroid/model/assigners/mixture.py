@@ -1,31 +1,75 @@
 """Assignment to the most probable component of a mixture."""
 
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
+from zentroid.algorithms import mixture
 from zentroid.model.assigners.base import Assigned, Assigner
-from zentroid.model.preparation import Matrix, Projection
+from zentroid.model.preparation import Matrix, Preparation, Projection, as_matrix
 
 
 class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
-    """A point per Gaussian component. A group is one component or several."""
+    """Each point is the mean of a component's rows. A group is one component or several."""
 
-    weights: tuple[float, ...]
+    covariance_type: mixture.CovarianceType
+    proportions: tuple[float, ...]
     means: Matrix
-    covariances: tuple[Matrix, ...]
+    covariances: tuple[float, ...]  # scikit-learn's array for the type, flattened
     projection: Projection | None = None  # from the clustered space to that of the means
 
     gives_probabilities: ClassVar[bool] = True
 
+    @classmethod
+    def of(cls, fitted: mixture.Mixture, X: np.ndarray, groups: np.ndarray, projection: Projection | None) -> Self:
+        """`X` holds some of the fitted rows in the clustered space, and `groups` each component's label."""
+        shares = mixture.responsibilities(fitted, mixture.Data.of(X if projection is None else projection(X))) + 1e-300
+        return cls(
+            points=as_matrix(shares.T @ X / shares.sum(axis=0)[:, None]),
+            groups=tuple(groups.tolist()),
+            covariance_type=fitted.covariance_type,
+            proportions=tuple(fitted.proportions.tolist()),
+            means=as_matrix(fitted.means),
+            covariances=tuple(fitted.covariances.ravel().tolist()),
+            projection=projection,
+        )
+
     def nearest(self, X: np.ndarray) -> Assigned:
-        logs = self._log_joint(X if self.projection is None else self.projection(X))
+        return self._most_probable(X, X)
+
+    def assign(self, scaled: np.ndarray, preparation: Preparation) -> Assigned:
+        """Missing values drop out of the likelihood, unless a projection needs them all."""
+        if self.projection is not None or preparation.projection is not None:
+            return super().assign(scaled, preparation)
+        return self._most_probable(scaled, self.completed(scaled.copy(), preparation))
+
+    def is_sound(self, preparation: Preparation) -> bool:
+        projection, k = self.projection, len(self.points)
+        if not super().is_sound(preparation) or (projection and not projection.is_sound(preparation.width)):
+            return False
+        width = len(projection.axes) if projection else preparation.width
+        if len(self.proportions) != k or [len(mean) for mean in self.means] != [width] * k:
+            return False
+        try:
+            covariances = self.parameters.covariances
+            spreads = np.linalg.eigvalsh(covariances) if self.parameters.correlated else covariances
+        except (ValueError, np.linalg.LinAlgError):
+            return False
+        return bool(min(self.proportions) > 0 and spreads.min() > 0)
+
+    @cached_property
+    def parameters(self) -> mixture.Mixture:
+        means = np.array(self.means)
+        k, d = means.shape
+        shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
+        return mixture.Mixture(
+            self.covariance_type, np.array(self.proportions), means, np.reshape(self.covariances, shape)
+        )
+
+    def _most_probable(self, X: np.ndarray, completed: np.ndarray) -> Assigned:
+        logs = mixture.log_joint(self.parameters, mixture.Data.of(X if self.projection is None else self.projection(X)))
         component = logs.argmax(axis=1)
         groups, odds = self.group_array[component], np.exp(logs - logs.max(axis=1, keepdims=True))
         own = (odds * (self.group_array == groups[:, None])).sum(axis=1)
-        return Assigned(groups, np.linalg.norm(X - self.point_array[component], axis=1), own / odds.sum(axis=1))
-
-    def _log_joint(self, Z: np.ndarray) -> np.ndarray:
-        factors = np.linalg.inv(np.linalg.cholesky(self.covariances))
-        squares = [(((Z - mean) @ factor.T) ** 2).sum(axis=1) for mean, factor in zip(self.means, factors, strict=True)]
-        return np.log(self.weights) + np.linalg.slogdet(factors)[1] - np.transpose(squares) / 2
+        return Assigned(groups, np.linalg.norm(completed - self.point_array[component], axis=1), own / odds.sum(axis=1))
