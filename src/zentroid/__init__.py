@@ -11,6 +11,7 @@ _HOMES = {
     "Analysis": "api.analysis",
     "DBSCAN": "estimators.dbscan",
     "DriftWarning": "errors",
+    "GaussianMixture": "estimators.gaussian_mixture",
     "HDBSCAN": "estimators.hdbscan",
     "InputError": "errors",
     "KMeans": "estimators.kmeans",

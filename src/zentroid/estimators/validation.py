@@ -43,7 +43,7 @@ def dense_rows(
     if estimator is None:
         return rows
     nameless = type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_")
-    if nameless and (reset or rows.shape[1] == estimator.n_features_in_):
+    if nameless and (reset or rows.shape[1] == getattr(estimator, "n_features_in_", None)):
         estimator.n_features_in_ = rows.shape[1]
     else:
         validate_data(estimator, X, reset=reset, skip_check_array=True)

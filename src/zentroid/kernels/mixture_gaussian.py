@@ -110,11 +110,12 @@ def sum_numbers(
     moments: np.ndarray,
     products: np.ndarray,
     scratch: np.ndarray,
+    complete: bool,
 ) -> None:
     """Add the responsibilities r to the COUNT in `moments` (k, d, 2), and r (x - mean) to the SUM.
 
     The lower triangles of `products` get r (x - mean) (x - anchor)ᵀ. Components that share an anchor thus need one
-    outer product between them, of the sum of their first factors.
+    outer product between them, of the sum of their first factors. `complete` says that no value is missing.
     """
     (count, k, _), (groups, d, width) = joint.shape, products.shape
     residuals = d * TILE  # where they begin in `scratch`
@@ -140,8 +141,8 @@ def sum_numbers(
                         put(products, place, item(products, place) + dot(total, load(scratch, j * TILE, TILE)))
                 else:
                     apart = load(tiles, (tile * d + i) * TILE, TILE) - mean
-                    size = dot(where(apart <= apart, shares, 0), 1)
-                    apart = where(apart <= apart, apart, 0)
+                    if not complete:
+                        size, apart = dot(where(apart <= apart, shares, 0), 1), where(apart <= apart, apart, 0)
                     residual = shares * apart
                     put(products, at, item(products, at) + dot(residual, apart))
                 put(moments, 2 * at + COUNT, item(moments, 2 * at + COUNT) + size)
@@ -186,6 +187,7 @@ def estimate_gaussians(
                 size = item(moments, 2 * (group * d + i) + COUNT) + EMPTY if groups == k else rows
                 value = (item(covariances, place) + pooled_rows * pooled / rows) / (size + pooled_rows)
                 if i == j:
-                    value = floor if value + ridge < floor else value + ridge
+                    value = (0.0 if value < 0 else value) + ridge
+                    value = floor if value < floor else value
                 put(covariances, place, value)
                 put(covariances, (group * d + j) * width + i % width, value)

@@ -82,6 +82,7 @@ class Block:
     tiles: np.ndarray  # (tiles, d, TILE)
     slots: np.ndarray  # (rows, c): SPAN times the level's place among all levels; missing ones come last
     weights: np.ndarray
+    complete: bool  # no number is missing
 
     @classmethod
     def of(cls, data: Data) -> Self:
@@ -98,11 +99,11 @@ class Block:
             np.copyto(slots[:n], SPAN * (data.codes + (np.cumsum(levels, dtype=np.int32) - levels)), where=known)
         weights = np.zeros(size)
         weights[:n] = data.weights
-        return cls(n, tiles, slots, weights)
+        return cls(n, tiles, slots, weights, not np.isnan(tiles).any())
 
     @cached_property
     def missing(self) -> MissingCells | None:
-        if not np.isnan(self.tiles).any():
+        if self.complete:
             return None
         numbers = np.ascontiguousarray(self.tiles.transpose(0, 2, 1).reshape(len(self.weights), -1))
         rows, columns = np.divmod(np.flatnonzero(np.isnan(numbers)), numbers.shape[1])

@@ -23,12 +23,14 @@ def em(
     max_iter: int = 100,
     tol: float = 1e-3,
     progress: Callable[[int, float], None] | None = None,
+    before: float = -math.inf,
 ) -> Fit:
     """Iterate from `start` until the log-likelihood per row changes by less than `tol`, as scikit-learn does.
 
     The start settles the covariance type and the column weights. With `max_iter=0` it is only scored. Blocks of `Data`
     become the blocks for this loop by `blocks.derive(Block.of)`. `progress` is told each iteration's number and
-    log-likelihood per row. Raises LinAlgError if a covariance becomes singular, which a prior's ridge prevents.
+    log-likelihood per row, and `before` is the last of these where an earlier fit is resumed. Raises LinAlgError if
+    a covariance becomes singular, which a prior's ridge prevents.
     """
     blocks = data.blocks if isinstance(data, Data) else data
     mixture, history, converged = start, list[float](), False
@@ -39,7 +41,8 @@ def em(
         totals = sum(others, first)
         mixture = maximise(mixture, totals, prior)
         history.append(totals.log_likelihood / rows)
-        converged = len(history) > 1 and abs(history[-1] - history[-2]) < tol
+        converged = abs(history[-1] - before) < tol
+        before = history[-1]
         if progress:
             progress(len(history), history[-1])
     log_likelihood, entropy = map(sum, zip(*blocks.map(Densities(mixture).score), strict=True))

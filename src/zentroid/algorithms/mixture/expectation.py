@@ -164,7 +164,7 @@ class _Work:
         sizes, moments, products = np.zeros(k), np.zeros((k, d, 2)), np.zeros(of.factors.shape)
         sum_components(self.joint, sizes)
         if d:
-            sum_numbers(block.tiles, *self.cells, of.means, self.joint, moments, products, self.scratch)
+            sum_numbers(block.tiles, *self.cells, of.means, self.joint, moments, products, self.scratch, block.complete)
             self._condition(products)
         level_counts = _NO_FILLS
         if of.level_count:
