@@ -118,7 +118,7 @@ class GaussianMixture(mixture.GaussianMixture):
             shares = random_state.uniform(size=(len(X), k))
             return from_responsibilities(data, shares / shares.sum(axis=1, keepdims=True), kind, prior)
         if self.init_params == "random_from_data":
-            rows = random_state.choice(len(X), size=k, replace=False)
+            rows = np.asarray(random_state.choice(len(X), size=k, replace=False))
         else:
             rows = kmeans_plusplus(X, k, random_state=random_state)[1]
         start = replace(from_labels(data.take(rows), np.arange(k), k, kind, prior), proportions=np.full(k, 1 / len(X)))
