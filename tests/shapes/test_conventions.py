@@ -32,9 +32,12 @@ def test_every_form_of_table_gives_the_same_labels(kind):
 def test_the_algorithms_load_no_heavy_library():
     program = """
 import sys, numpy
-from zentroid.algorithms import dbscan, hdbscan, hierarchy, k_distance
+from zentroid.algorithms import dbscan, gower, hdbscan, hierarchy, k_distance, medoids, spanning_tree
+from zentroid.metrics.silhouette import silhouettes
 X = numpy.random.default_rng(0).normal(size=(1100, 2))
-hdbscan.hdbscan(X), hierarchy.linkage(X), hierarchy.linkage(X, "average")
+metric = gower.Gower.of(X, X[:, :0])
+silhouettes(X, [medoids.k_medoids(X, 3, metric).labels], metric=metric)
+hdbscan.condense(spanning_tree.spanning_tree(X, 5).merges(), 5), hierarchy.linkage(X), hierarchy.linkage(X, "average")
 dbscan.dbscan(X, k_distance.choose_eps(X).eps)
 print([name for name in ("sklearn", "scipy.spatial", "scipy.cluster", "scipy.sparse") if name in sys.modules])
 """

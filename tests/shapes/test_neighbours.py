@@ -70,3 +70,14 @@ def test_copies_are_found():
 def test_values_whose_squares_are_lost_are_refused(factor):
     with pytest.raises(InputError, match="rescale"):
         neighbours(blobs(50, 2) * factor, 3)
+
+
+@pytest.mark.parametrize("kind", ["blobs", "lattice", "copies", "heavy tails"])
+@pytest.mark.parametrize(
+    ("d", "k", "metric"), [(1, 50, "chebyshev"), (2, 9, "euclidean"), (3, 5, "cityblock"), (9, 150, "euclidean")]
+)
+def test_without_the_tree_ties_go_to_the_first_row(monkeypatch, kind, d, k, metric):
+    monkeypatch.setattr("zentroid.algorithms.neighbours.ALL_PAIRS_WORK", np.inf)
+    X, queries = awkward(kind, 1500, d), awkward(kind, 600, d, seed=1)
+    expected = np.argsort(cdist(queries, X, metric), axis=1, kind="stable")[:, :k]
+    np.testing.assert_array_equal(nearest_among(queries, X, k, metric).indices, expected)

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours. Small jobs measure every pair, which also spares a first run compiling the tree."""
+"""Exact nearest neighbours. Jobs of moderate size do without the k-d tree, which spares a first run compiling it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,13 +9,18 @@ from zentroid.algorithms.distance_table import kth_lowest, lowest, map_bands
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.kd_tree import Index, build_index
 from zentroid.algorithms.spaces import Metric, Points, Space, space_of, spaces_of
+from zentroid.blocks.threads import map_threads
 from zentroid.kernels.spatial.nearest import nearest_rows, pool_for
+from zentroid.kernels.spatial.norms import EUCLIDEAN
 from zentroid.kernels.spatial.tree import LEAF
 from zentroid.kernels.spatial.walk import Walk
 
 TASK_CELLS = 2**19  # neighbours that one task holds
-ALL_PAIRS_WORK = 1.2e9  # pairs x (columns + 8): 10,000 rows of 4 columns, or 5,600 of 30, in some 30 ms
+ALL_PAIRS_WORK = 1.2e9  # pairs x (columns + 8): 10,000 rows of 4 columns, or 5,600 of 30
 FEW_ROWS = 64  # on either side; a tree over the other side would cost more than measuring every pair
+
+_SHORT_LIST = 32  # neighbours that cost little more to list than to count
+_SLAB = 128  # queries that share their candidates
 
 
 class Neighbours(NamedTuple):
@@ -40,8 +45,8 @@ def nearest_among(
 ) -> Neighbours:
     """The k nearest reference rows of every query row, with their distances; all of them if there are fewer.
 
-    The metric is any that `space_of` takes but "precomputed". Where every pair is measured (see ALL_PAIRS_WORK), the
-    first of equally near rows wins. The k-d tree may choose another, but the same on every processor and thread count.
+    The metric is any that `space_of` takes but "precomputed". Up to ALL_PAIRS_WORK, the first of equally near rows
+    wins. Beyond it the k-d tree may choose another, but the same on every processor and thread count.
     """
     k = min(k, len(reference))
     if not len(queries):
@@ -58,8 +63,11 @@ def nearest_in(queries: Space, space: Space, k: int) -> Neighbours:
         distinct = distinct_rows(queries.rows)
         found = _sorted_nearest(space, index, build_index(distinct.rows, space.norm, like=index), k)
         return Neighbours(found.indices[distinct.inverse], found.distances[distinct.inverse])
-    bands = map_bands(lambda rows: lowest(queries[rows].distances_to(space), k), len(queries), space)
-    return Neighbours(*map(np.concatenate, zip(*bands, strict=True)))
+    if isinstance(queries, Points) and isinstance(space, Points) and len(queries) >= 4 * _SLAB:
+        reach = round(len(space) * (k / len(space)) ** (1 / space.columns)) + k  # twice what an even spread needs
+        if 2 * reach + _SLAB < len(space) / 2:
+            return _nearest_in_slabs(queries, space, k, reach)
+    return _nearest_of_all(queries, space, k)
 
 
 def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "euclidean") -> np.ndarray:
@@ -69,6 +77,8 @@ def core_distances(X: np.ndarray | Space, min_samples: int, metric: Metric = "eu
     if k == 1:
         return np.zeros(len(space))
     if not (isinstance(space, Points) and _tree_pays(len(space), space)):
+        if k <= _SHORT_LIST:
+            return nearest_in(space, space, k).distances[:, -1].copy()
         return np.concatenate(map_bands(lambda rows: kth_lowest(space[rows].distances_to(space), k), len(space), space))
     distinct = distinct_rows(space.rows)
     index = build_index(distinct.rows, space.norm)
@@ -117,6 +127,39 @@ def _search(index: Index, queries: Index, k: int, digest: Callable[[slice, np.nd
         digest(span, found, distances)
 
     queries.search(task, among=index, cap=min(512, TASK_CELLS // (LEAF * k)))
+
+
+def _nearest_of_all(queries: Space, space: Space, k: int) -> Neighbours:
+    bands = map_bands(lambda rows: lowest(queries[rows].distances_to(space), k), len(queries), space)
+    return Neighbours(*map(np.concatenate, zip(*bands, strict=True)))
+
+
+def _nearest_in_slabs(queries: Points, space: Points, k: int, reach: int) -> Neighbours:
+    """The result of `_nearest_of_all`, sooner where columns are few (Friedman, Baskett and Shustek 1975).
+
+    With the rows sorted along one column, a query is measured against `reach` rows on either side. Only if a row
+    beyond them could be nearer, going by that column alone, is it measured against all.
+    """
+    column = space.rows.var(axis=0).argmax()
+    order, asking = (np.argsort(points.rows[:, column]) for points in (space, queries))
+    sorted_values = np.concatenate([[-np.inf], space.rows[order, column], [np.inf]])
+    result = Neighbours(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
+
+    def search(first: int) -> np.ndarray:
+        rows = asking[first : first + _SLAB]
+        values = queries.rows[rows, column]
+        start, stop = np.clip(
+            np.searchsorted(sorted_values, values[[0, -1]]) + np.array([-reach, reach]), 0, len(space)
+        )
+        slab = np.sort(order[start:stop])
+        found, distances = lowest(queries[rows].distances_to(space[slab]), k)
+        result.indices[rows], result.distances[rows] = slab[found], distances
+        margins = np.maximum(np.minimum(values - sorted_values[start], sorted_values[stop + 1] - values), 0)
+        return rows[distances[:, -1] >= space.restore(margins**2 if space.norm == EUCLIDEAN else margins)]
+
+    if len(unsure := np.concatenate(map_threads(search, range(0, len(queries), _SLAB)))):
+        result.indices[unsure], result.distances[unsure] = _nearest_of_all(queries[unsure], space, k)
+    return result
 
 
 def _tree_pays(queries: int, space: Points) -> bool:

@@ -64,8 +64,7 @@ def spanning_tree(
         return through_kd_tree(space, min_samples, alpha).sorted()
     table = distance_table(space)
     cores = kth_lowest(table, min_samples - 1)  # the diagonal is infinite, so a row does not count itself
-    edges = prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores)
-    return edges.take(np.argsort(edges.lengths))  # the very sort of scikit-learn, so that ties fall as there
+    return prim(table if alpha == 1 else np.divide(table, alpha, out=table), cores).sorted()
 
 
 def prim(table: np.ndarray, cores: np.ndarray | float = 0.0) -> Edges:

@@ -1,5 +1,6 @@
 """scikit-learn's DBSCAN in linear memory."""
 
+import warnings
 from functools import partial
 from typing import Any, Self
 
@@ -61,6 +62,9 @@ class DBSCAN(cluster.DBSCAN):
             return None
         if self.metric == "precomputed":
             return space_of(X, "precomputed")
+        if self.p is not None and "p" in (self.metric_params or {}):
+            message = "Parameter p is found in metric_params. The corresponding parameter from __init__ is ignored."
+            warnings.warn(message, SyntaxWarning, stacklevel=4)
         power = {"p": self.p} if self.metric == "minkowski" else {}
         return points_of(X, self.metric, **power | (self.metric_params or {}))
 

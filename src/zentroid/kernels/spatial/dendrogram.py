@@ -1,5 +1,7 @@
 """Passes over a hierarchy. Node i < n is row i, and node n + i is the outcome of merge i."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from zentroid.kernels.jit import kernel
@@ -48,32 +50,49 @@ def face_away_from(root: int, starts: np.ndarray, ends: np.ndarray, degrees: np.
             row = inner
 
 
+class Condensing(NamedTuple):
+    """Per node of a hierarchy. A *level* is a set of connected merges of equal height, which happen at once."""
+
+    survivors: np.ndarray  # its rows that are still in a large enough part once its parent's level is undone
+    homes: np.ndarray  # its last cluster
+    origins: np.ndarray  # the cluster that its level divides
+    exits: np.ndarray  # the merge at which it fell out of its last cluster; starts as -1, the others as 0
+
+
 @kernel(allocates=False)
 def condense_merges(
-    merges: np.ndarray, smallest: int, queue: np.ndarray, homes: np.ndarray, exits: np.ndarray, heads: np.ndarray
+    merges: np.ndarray, heights: np.ndarray, smallest: int, nodes: Condensing, queue: np.ndarray, heads: np.ndarray
 ) -> int:
-    """Follow the hierarchy down, breadth first; a merge counts as a split only if both sides have `smallest` rows.
+    """Follow the hierarchy down, breadth first.
 
-    Per node, `homes` gets its last cluster and `exits` the merge at which it fell out of that (it starts as -1).
-    Per cluster, `heads` gets the merge that split it off and its own node. Returns the number of clusters.
+    A merge is a split only if parts of `smallest` rows survive on both sides. Per cluster, `heads` gets the merge
+    that split it off and its size. Returns the number of clusters.
     """
+    survivors, homes, origins, exits = nodes
     n, clusters, queued = len(merges) + 1, 1, 1
+    for merge in range(n - 1):
+        for side in range(2):
+            child = int(merges[merge, side])
+            if child >= n:
+                if heights[child - n] != heights[merge]:
+                    survivors[child] = merges[child - n, 3] if merges[child - n, 3] >= smallest else 0
+                survivors[n + merge] += survivors[child]
     queue[0] = 2 * n - 2
     for turn in range(n - 1):
         node = queue[turn]
-        merge, large = node - n, 0
+        merge = node - n
+        splits = survivors[int(merges[merge, 0])] and survivors[int(merges[merge, 1])]
         for side in range(2):
             child = int(merges[merge, side])
-            large |= (child >= n and merges[child - n, 3] >= smallest) << side
-        for side in range(2):
-            child = int(merges[merge, side])
-            homes[child], exits[child] = homes[node], exits[node]
-            if large == 3:
-                homes[child], heads[clusters, 0], heads[clusters, 1] = clusters, merge, child
+            home, left_at = homes[node], exits[node]
+            if splits:
+                home, heads[clusters, 0], heads[clusters, 1] = clusters, merge, survivors[child]
                 clusters += 1
-            elif exits[node] < 0 and not large >> side & 1:
-                exits[child] = merge
+            elif left_at < 0 and not survivors[child]:
+                home, left_at = origins[node], merge
+            homes[child], exits[child] = home, left_at
             if child >= n:
+                origins[child] = origins[node] if heights[child - n] == heights[merge] else home
                 queue[queued] = child
                 queued += 1
     return clusters
