@@ -123,7 +123,6 @@ def test_only_skewed_columns_are_logged():
         (pl.DataFrame({"a": ["x", "y", "z"]}), {}, "no numeric column"),
         (three_groups()[0], {"columns": ["visit"]}, "no column visit"),
         (three_groups()[0], {"columns": ["age"], "compare": "age"}, "Choose one"),
-        (beside_measurements("town", SET_ASIDE["town"][0]), {"columns": ["town"]}, "town does not hold numbers"),
         (beside_measurements("x", KEPT["id_share"]), {"transform": "log"}, "x has negative values"),
     ],
 )

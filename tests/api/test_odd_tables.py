@@ -60,5 +60,5 @@ def test_a_result_or_an_input_error(table, options):
     counted = analysis.rows.filter("fitted").drop_nulls("group")["group"].value_counts().sort("group")
     assert counted.rows() == analysis.groups.select("group", "size").rows()
     assert 0 <= analysis.to_dict()["explained"] <= 1 and analysis.sentence()
-    if analysis.result.method == "kmeans":
+    if analysis.model.saved.assigner.is_exact:
         assert analysis.model.assign(table)["group"].equals(analysis.rows["group"])

@@ -1,10 +1,15 @@
+import re
+from dataclasses import fields
+
 import pytest
 
+from zentroid.analysis.options import Options, flag
 from zentroid.findings import Finding
 from zentroid.report.findings import cautions, steps, word
 from zentroid.report.findings.wording import WORDINGS
 from zentroid.report.language import Language
 
+FLAGS = {flag(option.name) for option in fields(Options)}
 # A finding of each code, and the option that its words must name.
 EXAMPLES = [
     (Finding("dialect", sep=";", decimal=",", encoding="cp1252"), "--decimal"),
@@ -39,6 +44,8 @@ EXAMPLES = [
     (Finding("groups_gone", numbers=[2, 3], names=["x", "y"]), ""),
     (Finding("prototype_agreement", share=0.97), ""),
     (Finding("other_unit", column="a", factor=0.01), ""),
+    (Finding("drift_levels", column="plan", level="basic", before=0.2, now=0.5), ""),
+    (Finding("unseen_levels", column="plan", count=3, levels=["gold"]), ""),
     (Finding("drift_column", column="a", before=10.0, now=12.5, shift=0.6, moved=0.2), ""),
     (Finding("drift_gaps", column="a", before=0.0, now=0.3), ""),
     (Finding("drift_shares", groups=[1, 2], before=[0.5, 0.5], now=[0.7, 0.3]), "--previous"),
@@ -72,7 +79,8 @@ def test_a_finding_reads_in_both_languages_and_names_its_option(finding, option)
     english, german = word(finding, Language("en")), word(finding, Language("de"))
     assert english != german
     for words in (english, german):
-        assert option in words
+        assert set(re.findall(r"--[\w-]+", words)) <= FLAGS
+        assert option in words if option else len(words) > 20
         assert not set("{}[]") & set(words)
 
 

@@ -81,6 +81,8 @@ class Options(Reading):
     """The columns to cluster; the others describe the groups. Default: chosen."""
     exclude: list[str] | None = option(None, COLUMNS, "audit")
     """Columns not to cluster."""
+    types: dict[str, str] | None = option(None, COLUMNS, "audit")
+    """A column's type, as in region=category: number, rating, category, key, or cycle:24. Default: guessed."""
     method: MethodName = option("auto", METHOD, "selection", inherited=True)
     """auto is k-means unless the groups' shape rules it out."""
     metric: str = option("euclidean", METHOD, "audit", inherited=True, of_method=True)
@@ -97,6 +99,8 @@ class Options(Reading):
     """z divides by n (as scikit-learn), z-sample by n-1 (as R); robust uses median and quartiles."""
     transform: Literal["auto", "none", "log"] = option("auto", COLUMNS, "audit", inherited=True)
     """auto takes logs of strongly skewed non-negative columns."""
+    row_scale: Literal["center", "z", "share"] | None = option(None, COLUMNS, "audit", inherited=True)
+    """Scale each row first, so that rows group by their pattern and not by their level."""
     pca: float | None = option(None, COLUMNS, "audit", positive=True, inherited=True)
     """Cluster on this many principal components, or on this share of the variance."""
     starts: int = option(25, METHOD, "selection", least=1)

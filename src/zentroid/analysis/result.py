@@ -1,7 +1,7 @@
 """The one frozen result. Groups appear under their numbers, which count from 1; in arrays, 0 is no group."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Group:
     size: int  # fitted rows
     assigned: int  # rows given to it afterwards: outliers and incomplete rows
     weight: float  # the fitted rows' summed weight; without row weights, the size
-    center: dict[str, float]  # the members' means in original units
+    center: dict[str, Any]  # the members' means in original units, or their commonest level
     center_sd: dict[str, float]  # the same on the clustered scale, in standard deviations from the overall mean
     spread: dict[str, Spread]  # in original units
     withinss: float
@@ -82,10 +82,14 @@ class Column:
     name: str
     mean: float  # of the fitted rows, in original units
     spread: Spread
-    logged: bool
+    log_offset: float | None  # if it is clustered on a log scale
     decimals: int  # enough to show its centres with
     gaps: int  # missing values
     separation: float  # its share of the sum of squares between groups
+
+    @property
+    def logged(self) -> bool:
+        return self.log_offset is not None
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,14 @@ def _pairs(_: Any, tokens: Sequence[Token]) -> dict[str, float]:
         raise InputError("--column-weights takes pairs of column and weight, such as revenue=2.") from error
 
 
+def _types(_: Any, tokens: Sequence[Token]) -> dict[str, str]:
+    if not all("=" in token.value for token in tokens):
+        raise InputError("--types takes pairs of column and type, such as region=category.")
+    return dict(token.value.rsplit("=", 1) for token in tokens)
+
+
 _SPELLINGS = {
+    "types": Parameter(converter=_types, accepts_keys=False, n_tokens=-1, metavar="COLUMN=TYPE"),
     "k": Parameter(name=["-k", "--k"]),
     "column_weights": Parameter(converter=_pairs, accepts_keys=False, n_tokens=-1, metavar="COLUMN=WEIGHT"),
 }

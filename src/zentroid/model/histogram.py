@@ -8,7 +8,7 @@ MOVED_ROWS = 0.10
 
 
 class Histogram(msgspec.Struct, frozen=True):
-    counts: tuple[int, ...]  # per bin or level
+    counts: tuple[int, ...]  # per bin or alpha
     missing: int
     # For numbers. The edges are means of many rows, and so give no row away.
     edges: tuple[float, ...] = ()
@@ -17,13 +17,13 @@ class Histogram(msgspec.Struct, frozen=True):
     magnitude: float = 0.0  # mean absolute value of the middle half
 
 
-def beyond_chance(before: np.ndarray, now: np.ndarray, level: float) -> bool:
+def beyond_chance(before: np.ndarray, now: np.ndarray, alpha: float) -> bool:
     """The G-test that two sets of counts share one distribution, rejected at this significance level."""
     from scipy.special import chdtrc, xlogy
 
     table = np.array([before, now], float)[:, before + now > 0]
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-    return bool(table.shape[1] > 1 and chdtrc(table.shape[1] - 1, 2 * xlogy(table, table / expected).sum()) < level)
+    return bool(table.shape[1] > 1 and chdtrc(table.shape[1] - 1, 2 * xlogy(table, table / expected).sum()) < alpha)
 
 
 def moved_share(before: np.ndarray, now: np.ndarray) -> float:
@@ -31,6 +31,6 @@ def moved_share(before: np.ndarray, now: np.ndarray) -> float:
     return float(np.abs(before / before.sum() - now / now.sum()).sum() / 2)
 
 
-def has_drifted(before: np.ndarray, now: np.ndarray, level: float) -> bool:
+def has_drifted(before: np.ndarray, now: np.ndarray, alpha: float) -> bool:
     """Beyond chance, and by enough to matter."""
-    return moved_share(before, now) >= MOVED_ROWS and beyond_chance(before, now, level)
+    return moved_share(before, now) >= MOVED_ROWS and beyond_chance(before, now, alpha)

@@ -10,8 +10,10 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from zentroid.model.row_scaling import RowScale, row_scaled
 from zentroid.model.values import require_columns
-from zentroid.model.variables import AnyVariable
+from zentroid.model.variables import AnyVariable, Number
+from zentroid.model.variables.levels import Nominal
 
 Matrix = tuple[tuple[float, ...], ...]
 
@@ -40,15 +42,31 @@ class Projection(msgspec.Struct, frozen=True):
 class Preparation(msgspec.Struct, frozen=True, dict=True):
     variables: tuple[AnyVariable, ...]
     projection: Projection | None = None  # on orthonormal axes
+    row_scale: RowScale | None = None  # applied to the numbers of each row before anything else
 
     @property
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
+    @property
+    def coordinate_names(self) -> list[str]:
+        """Of the scaled coordinates, such as "age" and "region = north"."""
+        return [name for variable in self.variables for name in variable.coordinate_names]
+
     @cached_property
     def owners(self) -> np.ndarray:
         """Per scaled coordinate, the position of its variable."""
         return np.repeat(np.arange(len(self.variables)), [variable.width for variable in self.variables])
+
+    @cached_property
+    def numeric(self) -> list[int]:
+        """The positions of the numbers and ratings."""
+        return [j for j, variable in enumerate(self.variables) if isinstance(variable, Number)]
+
+    @cached_property
+    def nominal(self) -> list[int]:
+        """The positions of the categories and flags."""
+        return [j for j, variable in enumerate(self.variables) if isinstance(variable, Nominal)]
 
     @property
     def width(self) -> int:
@@ -63,9 +81,17 @@ class Preparation(msgspec.Struct, frozen=True, dict=True):
             column[:] = variable.read(frame.get_column(variable.name))
         return values
 
+    def row_scaled(self, values: np.ndarray) -> np.ndarray:
+        if self.row_scale is None:
+            return values
+        values = values.copy(order="F")
+        values[:, self.numeric] = row_scaled(values[:, self.numeric], self.row_scale)
+        return values
+
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """The values' coordinates after logs, scaling and column weights. Missing values stay NaN."""
-        terms = [term for v, column in zip(self.variables, values.T, strict=True) for term in v.terms(column)]
+        """The values' coordinates after row scaling, logs, scaling and column weights. Missing values stay NaN."""
+        columns = zip(self.variables, self.row_scaled(values).T, strict=True)
+        terms = [term for variable, column in columns for term in variable.terms(column)]
         centers, factors = self._affine
         scaled = np.subtract(np.array(terms).T, centers, order="C")
         scaled *= factors

@@ -13,13 +13,13 @@ from zentroid.model.variables import Number
 
 def to_sql(model: Model, table: str, schema: str | None = None) -> str:
     """Every column of the table, each group's squared distance, and then "group" and "group_name"."""
-    if type(model.assigner) is not Centers:
+    variables = [variable for variable in model.preparation.variables if isinstance(variable, Number)]
+    if type(model.assigner) is not Centers or len(variables) < len(model.preparation.variables):
         raise InputError(
             "Only k-means groups can be written as SQL, and these come from {method}. "
             "Use zentroid assign, or analyse again with --method kmeans.",
             method=model.method,
         )
-    variables = model.preparation.variables
     centers = model.preparation.unprojected(model.assigner.point_array)
     distances = [f"zentroid_distance_{number}" for number in model.assigner.groups]
     measured = ",\n    ".join(
@@ -56,6 +56,12 @@ def _squared_distance(variables: Sequence[Number], center: np.ndarray) -> str:
 class _Sql:
     def signed_log(self, x: str, offset: float) -> str:
         return f"CASE WHEN {x} < 0 THEN -1 ELSE 1 END * LN(1 + ABS({x}) / {_number(offset)})"
+
+    def equals(self, x: str, position: int) -> str:
+        return f"CASE WHEN {x} = {position} THEN 1 WHEN {x} <> {position} THEN 0 END"
+
+    def on_circle(self, x: str, radians: float) -> list[str]:
+        return [f"{function}({x} * {_number(radians)})" for function in ("COS", "SIN")]
 
 
 def _scaled(variable: Number) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from zentroid.analysis.options import flag
 from zentroid.analysis.result import Result
 from zentroid.methods.kmeans import KMeans
+from zentroid.model.variables import Number
 from zentroid.report.language import Language, decimals_for
 
 _ELSEWHERE = ("scheduler", "lang")  # they change no figure, and an address is nobody else's business
@@ -59,7 +60,7 @@ class _Recipe:
     """What both languages need to know."""
 
     def __init__(self, result: Result) -> None:
-        self.result, self.variables = result, result.preparation.variables
+        self.result, self.variables = result, [v for v in result.preparation.variables if isinstance(v, Number)]
         self._found = {finding.code: finding.values for finding in result.findings}
         self.dialect = {"sep": ",", "decimal": ".", "encoding": "utf-8"} | self._found.get("dialect", {})
         self.suffix = Path(result.rows_file).suffix

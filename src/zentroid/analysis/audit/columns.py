@@ -17,7 +17,8 @@ from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.model.model import ADDED_COLUMNS
 from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
-from zentroid.model.variables import Number
+from zentroid.model.variables import AnyVariable, Category, Cycle, Flag, Number
+from zentroid.model.variables.levels import cell_texts
 from zentroid.table import Stray, numbers_among
 
 _EARLIER_RESULT = (*ADDED_COLUMNS, "fitted", "confidence", "role")
@@ -29,7 +30,7 @@ _GRADED = 10  # distinct values beyond which a column is a real measurement rath
 
 @dataclass(frozen=True)
 class Columns:
-    variables: tuple[Number, ...]  # not yet scaled
+    variables: tuple[AnyVariable, ...]  # not yet scaled
     set_aside: dict[str, str]
     findings: tuple[Finding, ...]
 
@@ -50,7 +51,7 @@ def choose_columns(
     strays: Mapping[str, Stray],
     frequencies: np.ndarray | None,
     options: Options,
-    inherited: Sequence[Number] = (),
+    inherited: Sequence[AnyVariable] = (),
 ) -> Columns:
     """`inherited` are a previous model's variables: unless the options say otherwise, the same is clustered again."""
     wanted = options.columns or [
@@ -63,6 +64,8 @@ def choose_columns(
     open_columns = [column for column in open_columns if column.name not in aside]
     candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
     candidates = _as_batteries(candidates, open_columns, frequencies, options)
+    typed = {column.name: _typed(column, options) for column in open_columns if column.name in wanted}
+    candidates = [replace(c, varies=True, role=None) if typed.get(c.variable.name) else c for c in candidates]
     chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
     names = {candidate.variable.name for candidate in chosen}
     if stray := next((name for name in strays if name in names), None):
@@ -78,7 +81,28 @@ def choose_columns(
     findings = _findings(automatic, chosen, variables)
     if durations := [variable.name for variable in variables if frame[variable.name].dtype == pl.Duration]:
         findings += (Finding("durations", columns=durations),)
-    return Columns(variables, {name: reasons[name] for name in frame.columns if name in reasons}, findings)
+    return Columns(
+        tuple(typed.get(v.name) or v for v in variables),
+        {name: reasons[name] for name in frame.columns if name in reasons},
+        findings,
+    )
+
+
+def _typed(column: pl.Series, options: Options) -> AnyVariable | None:
+    kind, _, period = (
+        (options.types or {})
+        .get(column.name, "number" if is_number(column) or is_yes_no(column) else "category")
+        .partition(":")
+    )
+    if kind == "cycle":
+        return Cycle(name=column.name, period=float(period))
+    if kind != "category":
+        return None
+    if is_yes_no(column):
+        return Flag(name=column.name)
+    counts = cell_texts(column).drop_nulls().rename("level").value_counts().sort("count", "level", descending=True)
+    common = counts.filter(pl.col("count") >= 5).head(50)
+    return Category(name=column.name, levels=tuple(common["level"]), has_other=common.height < counts.height)
 
 
 def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequence[str]) -> dict[str, str]:
@@ -172,7 +196,7 @@ def _insist_on(candidates: Sequence[_Candidate], wanted: Sequence[str], frame: p
     return [candidate for candidate in chosen if candidate.varies]
 
 
-def _variable(candidate: _Candidate, options: Options, inherited: Sequence[Number]) -> Number:
+def _variable(candidate: _Candidate, options: Options, inherited: Sequence[AnyVariable]) -> Number:
     variable = candidate.variable
     if options.transform == "log" and variable.log_offset is None:
         raise InputError(
@@ -180,9 +204,11 @@ def _variable(candidate: _Candidate, options: Options, inherited: Sequence[Numbe
             column=variable.name,
         )
     before = next((old for old in inherited if old.name == variable.name), None)
-    skewed = candidate.skewed if before is None else before.log_offset is not None
+    skewed = candidate.skewed if not isinstance(before, Number) else before.log_offset is not None
     # Unscaled, a log column would vanish beside the others.
-    logged = options.transform == "log" or (options.transform == "auto" and options.scale != "none" and skewed)
+    logged = options.transform == "log" or (
+        options.transform == "auto" and options.scale != "none" and not options.row_scale and skewed
+    )
     weight = (options.column_weights or {}).get(variable.name, 1.0 if before is None else before.weight)
     return variable.but(log_offset=variable.log_offset if logged else None, weight=float(weight))
 

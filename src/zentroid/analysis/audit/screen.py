@@ -48,20 +48,27 @@ class Rows:
 
 @dataclass(frozen=True)
 class Screen:
-    variables: tuple[Number, ...]
+    preparation: Preparation  # not yet scaled
     weights: str | None
     key: str | None
     fence: Fence | None
     fills_missing: bool
 
     def read(self, frame: pl.DataFrame) -> Rows:
-        values, weights = Preparation(self.variables).read(frame), row_weights(frame, self.weights)
+        values, weights = self.preparation.read(frame), row_weights(frame, self.weights)
         return self._apply(frame, values, weights, np.arange(frame.height))
+
+    def farthest_columns(self, values: np.ndarray) -> list[int]:
+        """Per outlier, the position of the variable in which it lies farthest out."""
+        assert self.fence is not None
+        return [self.preparation.numeric[j] for j in self.fence.farthest_column(_numbers(self.preparation, values))]
 
     def _apply(self, frame: pl.DataFrame, values: np.ndarray, weights: np.ndarray | None, order: np.ndarray) -> Rows:
         missing = _count_missing(values)
-        outlyingness = np.zeros(len(values)) if self.fence is None else self.fence.outlyingness(values)
-        fitted = (missing <= (most_filled(len(self.variables)) if self.fills_missing else 0)) & (outlyingness <= 1)
+        outlyingness = (
+            np.zeros(len(values)) if self.fence is None else self.fence.outlyingness(_numbers(self.preparation, values))
+        )
+        fitted = (missing <= (most_filled(values.shape[1]) if self.fills_missing else 0)) & (outlyingness <= 1)
         if weights is not None:
             fitted &= weights > 0
         return Rows(
@@ -70,10 +77,10 @@ class Screen:
 
     @classmethod
     def settle(
-        cls, frame: pl.DataFrame, variables: tuple[Number, ...], key: str | None, options: Options
+        cls, frame: pl.DataFrame, preparation: Preparation, key: str | None, options: Options
     ) -> tuple["Screen", Rows]:
         """The screen, and the frame's rows sorted by their values: nothing later depends on the order they came in."""
-        values, weights = Preparation(variables).read(frame), row_weights(frame, options.weights)
+        values, weights = preparation.read(frame), row_weights(frame, options.weights)
         order = _canonical_order(values)
         for column in values.T:
             column[:] = column[order]
@@ -81,11 +88,14 @@ class Screen:
         counted, frequencies = values, None
         if weights is not None:
             counted, frequencies = values[weights > 0], as_frequencies(weights[weights > 0])
-        fills = options.missing == "fill" or (
-            options.missing == "auto" and should_fill(_count_missing(counted), len(variables), frequencies)
-        )
-        fence = fence_for(counted, frequencies, variables) if options.outliers == "aside" else None
-        screen = cls(variables, options.weights, key, fence, fills)
+        # Among categories a missing answer is common, and latent classes need no value in its place.
+        fills = bool(preparation.nominal) or should_fill(_count_missing(counted), values.shape[1], frequencies)
+        fills = fills if options.missing == "auto" else options.missing == "fill"
+        fence = None
+        if options.outliers == "aside" and preparation.numeric:
+            numeric = tuple(variable for variable in preparation.variables if isinstance(variable, Number))
+            fence = fence_for(_numbers(preparation, counted), frequencies, numeric)
+        screen = cls(preparation, options.weights, key, fence, fills)
         return screen, screen._apply(frame, values, weights, order)
 
 
@@ -98,6 +108,12 @@ def row_weights(frame: pl.DataFrame, name: str | None) -> np.ndarray | None:
     if weights is None or np.any((weights < 0) | (weights > np.sqrt(LARGEST))):
         raise InputError("The weights in {column} must be finite numbers of 0 or more. Correct them.", column=name)
     return np.nan_to_num(weights)
+
+
+def _numbers(preparation: Preparation, values: np.ndarray) -> np.ndarray:
+    """The columns in which a row can be an outlier."""
+    values = preparation.row_scaled(values)
+    return values if len(preparation.numeric) == values.shape[1] else values[:, preparation.numeric]
 
 
 def _canonical_order(values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from zentroid.algorithms.distribution import Distribution, as_frequencies
 from zentroid.algorithms.pca import PrincipalAxes
@@ -54,7 +55,7 @@ class Space:
 
 def space_for(table: ScreenedTable, options: Options) -> Space:
     values, weights = table.rows.fitted_values, table.rows.fitted_weights
-    preparation = Preparation(_scaled_variables(table, values, weights, options.scale))
+    preparation = _scaled(table, options.scale)
     _require_squarable(preparation, values)
     space = Space(preparation, Donors.among(preparation.scaled(values)) if table.screen.fills_missing else None)
     if options.pca is None:
@@ -62,8 +63,8 @@ def space_for(table: ScreenedTable, options: Options) -> Space:
     principal = PrincipalAxes.of(space.scaled(values), weights)
     kept = _components_kept(options.pca, principal.shares)
     projection = Projection.of(principal.origin, principal.axes[:kept])
-    components = Components.of(principal, preparation.names, kept)
-    return Space(Preparation(preparation.variables, projection), space.donors, components)
+    components = Components.of(principal, preparation.coordinate_names, kept)
+    return Space(replace(preparation, projection=projection), space.donors, components)
 
 
 def _robustly_scaled(variable: Number, column: np.ndarray, weights: np.ndarray | None) -> Number:
@@ -71,39 +72,45 @@ def _robustly_scaled(variable: Number, column: np.ndarray, weights: np.ndarray |
     return variable.but(center=spread.quantile(0.5), scale=spread.robust_scale() or 1.0)
 
 
-def _scaled_variables(
-    table: ScreenedTable, values: np.ndarray, weights: np.ndarray | None, scale: str
-) -> tuple[Number, ...]:
-    variables = table.screen.variables
-    if scale == "none":
-        return variables
+def _scaled(table: ScreenedTable, scale: str) -> Preparation:
+    """With a centre and a scale for each number. The other variables bring their own."""
+    preparation, weights = table.screen.preparation, table.rows.fitted_weights
+    numbers = {j: variable for j, variable in enumerate(preparation.variables) if isinstance(variable, Number)}
+    if scale == "none" or not numbers:
+        return preparation
+    values = preparation.row_scaled(table.rows.fitted_values)
     if scale == "robust":
-        return tuple(
-            map_threads(lambda j: _robustly_scaled(variables[j], values[:, j], weights), range(len(variables)))
-        )
-    # Moments are taken on a rough scale, on which neither 1e300 nor a large offset does harm.
-    rough = tuple(_by_range(variable, column) for variable, column in zip(variables, values.T, strict=True))
-    rows, mass, total, squares = np.sum(table.visit(partial(_moments, rough)), axis=0)
-    mean = total / mass
-    variance = np.maximum(squares / mass - mean**2, 0)
-    if scale == "z-sample":
-        count = mass if weights is None or as_frequencies(weights) is weights else rows
-        variance *= count / np.maximum(count - 1, 1)
-    return tuple(
-        variable.but(center=float(first.center + m * first.scale), scale=float(np.sqrt(v) * first.scale or 1))
-        for variable, first, m, v in zip(variables, rough, mean, variance, strict=True)
-    )
+        scaled = map_threads(lambda j: _robustly_scaled(numbers[j], values[:, j], weights), numbers)
+    else:
+        # Moments are taken on a rough scale, on which neither 1e300 nor a large offset does harm.
+        rough = {j: _by_range(variable, values[:, j]) for j, variable in numbers.items()}
+        rows, mass, total, squares = np.sum(table.visit(partial(_moments, preparation, rough)), axis=0)
+        mean = total / mass
+        variance = np.maximum(squares / mass - mean**2, 0)
+        if scale == "z-sample":
+            count = mass if weights is None or as_frequencies(weights) is weights else rows
+            variance *= count / np.maximum(count - 1, 1)
+        scaled = [
+            first.but(center=float(first.center + m * first.scale), scale=float(np.sqrt(v) * first.scale or 1))
+            for first, m, v in zip(rough.values(), mean, variance, strict=True)
+        ]
+    if preparation.row_scale is not None:  # the columns are now of one kind, and their own scales would bend the rows
+        common = float(np.sqrt(np.mean([variable.scale**2 for variable in scaled])))
+        scaled = [variable.but(scale=common) for variable in scaled]
+    changed = dict(zip(numbers, scaled, strict=True))
+    return replace(preparation, variables=tuple(changed.get(j, v) for j, v in enumerate(preparation.variables)))
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def _require_squarable(preparation: Preparation, values: np.ndarray) -> None:
-    ends = preparation.scaled(np.array([np.fmin.reduce(values), np.fmax.reduce(values)]))
-    sizes, spans = np.abs(ends).max(axis=0), ends[1] - ends[0]
+    values = preparation.row_scaled(values)
+    ends = replace(preparation, row_scale=None).scaled(np.array([np.fmin.reduce(values), np.fmax.reduce(values)]))
+    sizes, spans = np.abs(ends).max(axis=0), np.abs(ends[1] - ends[0])
     if not sizes.max() < LARGEST_VALUE or spans.max() < 1 / LARGEST_VALUE:
         raise InputError(
             "The values of {column} are too large or too small to cluster on this scale. "
             "Use --scale z, and --column-weights nearer to 1.",
-            column=preparation.names[int(sizes.argmax())],
+            column=preparation.names[preparation.owners[sizes.argmax()]],
         )
 
 
@@ -112,9 +119,9 @@ def _by_range(variable: Number, column: np.ndarray) -> Number:
     return variable.but(center=low / 2 + high / 2, scale=high - low or 1.0)
 
 
-def _moments(variables: tuple[Number, ...], rows: Rows) -> np.ndarray:
+def _moments(preparation: Preparation, variables: dict[int, Number], rows: Rows) -> np.ndarray:
     """Per column: rows with a value, their weight, and the weighted sums of the values and their squares."""
-    values, weights = rows.fitted_values, rows.fitted_weights
+    values, weights = preparation.row_scaled(rows.fitted_values), rows.fitted_weights
 
     def of_column(j: int) -> tuple[float, ...]:
         z = (variables[j].terms(values[:, j])[0] - variables[j].center) / variables[j].scale
@@ -124,7 +131,7 @@ def _moments(variables: tuple[Number, ...], rows: Rows) -> np.ndarray:
         weighted = z if w is None else w * z
         return len(z), len(z) if w is None else w.sum(), weighted.sum(), (weighted * z).sum()
 
-    return np.transpose(map_threads(of_column, range(len(variables))))
+    return np.transpose(map_threads(of_column, variables))
 
 
 def _components_kept(wanted: float, shares: np.ndarray) -> int:

@@ -14,6 +14,7 @@ from zentroid.analysis.options import Options
 from zentroid.errors import InputError
 from zentroid.methods.data import Data
 from zentroid.model.model import Model
+from zentroid.model.preparation import Preparation
 from zentroid.table import Table
 
 
@@ -34,7 +35,8 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
         raise InputError("Every weight in {column} is 0 or missing. Choose another column.", column=options.weights)
     inherited = previous.preparation.variables if previous else ()
     columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited)
-    screen, rows = Screen.settle(frame, columns.variables, key_column(frame, columns.set_aside), options)
+    preparation = Preparation(columns.variables, row_scale=options.row_scale)
+    screen, rows = Screen.settle(frame, preparation, key_column(frame, columns.set_aside), options)
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
     space = space_for(screened, options)

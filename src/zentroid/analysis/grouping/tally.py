@@ -112,10 +112,10 @@ class Counter:
         )
 
     def _farthest(self, rows: Rows, outliers: np.ndarray) -> tuple[Outlier, ...]:
-        if self.screen.fence is None:
+        if not len(outliers):
             return ()
         listed = outliers[np.argsort(-rows.outlyingness[outliers], kind="stable")[:_LISTED]]
-        columns = self.screen.fence.farthest_column(rows.values[listed]).tolist()
+        columns = self.screen.farthest_columns(rows.values[listed])
         return tuple(Outlier(rows.outlyingness[i], rows.identify(i), j) for i, j in zip(listed, columns, strict=True))
 
 
@@ -156,6 +156,12 @@ class Totals:
     @cached_property
     def centers_sd(self) -> np.ndarray:
         return self._departures / np.where(self.variances > 0, np.sqrt(self.variances), 1)
+
+    @cached_property
+    def leading_sd(self) -> np.ndarray:
+        """`centers_sd` with a column per variable: that of its coordinate which lies farthest out."""
+        blocks = np.split(self.centers_sd, np.flatnonzero(np.diff(self.preparation.owners)) + 1, axis=1)
+        return np.column_stack([block[np.arange(len(block)), np.abs(block).argmax(axis=1)] for block in blocks])
 
     @cached_property
     def _shifts(self) -> np.ndarray:

@@ -61,8 +61,8 @@ def about_rows(audit: Audit, grouping: Grouping) -> Iterator[Finding]:
 
 
 def about_columns(grouping: Grouping, members: Members, options: Options) -> Iterator[Finding]:
-    names = grouping.model.preparation.names
-    if options.pca is None:
+    names = grouping.model.preparation.coordinate_names
+    if options.pca is None and not grouping.model.preparation.nominal:
         yield from redundant_columns(members.scaled, names)
     if options.scale == "none":
         yield from deciding_column(grouping.totals.variances, names)

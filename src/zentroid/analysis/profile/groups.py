@@ -17,6 +17,7 @@ from zentroid.analysis.result import Column, Group, Name
 from zentroid.analysis.stability.stage import Stability
 from zentroid.errors import InputError
 from zentroid.model.assigners import Centers
+from zentroid.model.variables import Number
 
 _TYPICAL = 3
 
@@ -26,7 +27,7 @@ def groups(
 ) -> tuple[Group, ...]:
     """In the order of their numbers."""
     totals, numbering, names = grouping.totals, grouping.numbering, audit.space.preparation.names
-    found_rules = rules(members, names, totals.centers_sd)
+    found_rules = rules(members, names, totals.leading_sd)
 
     def group(label: int, name: Name) -> Group:
         number = numbering.one(label)
@@ -41,8 +42,8 @@ def groups(
             size=int(grouping.tally.fitted[label + 1]),
             assigned=int(grouping.tally.assigned[label + 1]),
             weight=float(totals.sums.weight[label]),
-            center=dict(zip(names, (float(summary.center) for summary in totals.summaries(label)), strict=True)),
-            center_sd=dict(zip(names, totals.centers_sd[label].tolist(), strict=True)),
+            center=dict(zip(names, (summary.center for summary in totals.summaries(label)), strict=True)),
+            center_sd=dict(zip(names, totals.leading_sd[label].tolist(), strict=True)),
             spread=dict(zip(names, members.spreads(label), strict=True)),
             withinss=float(totals.withinss[label]),
             silhouette=None if np.isnan(silhouette) else float(silhouette),
@@ -57,13 +58,13 @@ def groups(
 
 
 def columns(grouping: Grouping, members: Members) -> tuple[Column, ...]:
-    between = grouping.totals.between_by_column
+    between = np.bincount(grouping.model.preparation.owners, grouping.totals.between_by_column)
     return tuple(
         Column(
             name=variable.name,
-            mean=float(summary.center),
+            mean=np.nan if isinstance(summary.center, str) else summary.center,
             spread=spread,
-            logged=variable.log_offset is not None,
+            log_offset=variable.log_offset if isinstance(variable, Number) else None,
             decimals=_decimals(spread.quantiles[3] - spread.quantiles[1] or spread.sd),
             gaps=int(gaps),
             separation=float(share),
@@ -82,7 +83,11 @@ def columns(grouping: Grouping, members: Members) -> tuple[Column, ...]:
 def _names(grouping: Grouping, members: Members, options: Options) -> list[Name]:
     """By group number."""
     totals, numbering = grouping.totals, grouping.numbering
-    names = name_groups(grouping.model.preparation.names, totals.centers_sd, unit_columns(members.scaled))
+    names = name_groups(
+        grouping.model.preparation.names,
+        totals.leading_sd,
+        unit_columns(members.scaled[:, np.unique(grouping.model.preparation.owners, return_index=True)[1]]),
+    )
     if not isinstance(grouping.clustering.assigner, Centers):
         radii = np.sqrt(totals.withinss / np.where(totals.sums.weight > 0, totals.sums.weight, 1))
         names = layered(names, grouping.model.preparation.projected(totals.scaled_centers), radii)

@@ -32,11 +32,11 @@ def picture(
     rows, distinct = np.flatnonzero(audit.table.rows.fitted)[shown], data.inverse[shown]
     values, labels = audit.table.rows.values[rows], grouping.labels[rows]
     scaled, components = audit.space.scaled(values), None
-    if values.shape[1] > 2:
+    if values.shape[1] > 2 or len(audit.space.preparation.numeric) < values.shape[1]:
         everyone = PrincipalAxes.of(members.scaled, members.frequencies)
         plane = (scaled - everyone.origin) @ everyone.axes[:2].T
         centers = (totals.scaled_centers - everyone.origin) @ everyone.axes[:2].T
-        components = Components.of(everyone, audit.space.preparation.names, 2)
+        components = Components.of(everyone, audit.space.preparation.coordinate_names, 2)
     else:
         means = np.array([[summary.center for summary in totals.summaries(label)] for label in range(grouping.k)])
         plane, centers = values[:, [0, -1]], means[:, [0, -1]]

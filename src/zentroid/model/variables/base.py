@@ -10,6 +10,7 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.metrics.partition import Runs
 from zentroid.model.histogram import Histogram
+from zentroid.model.values import numbers, require_finite
 from zentroid.model.variables.algebra import ARRAYS, Algebra
 
 
@@ -38,13 +39,31 @@ class Variable(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
         return msgspec.structs.replace(self, **changes)
 
     @property
+    def coordinate_names(self) -> list[str]:
+        return [self.name]
+
+    @property
     def width(self) -> int:
-        """The number of its coordinates."""
-        return 1
+        return len(self.coordinate_names)
+
+    @property
+    def level_names(self) -> tuple[str, ...]:
+        """Of the levels whose shares `summary` gives, in their order."""
+        return ()
 
     def read(self, column: pl.Series) -> np.ndarray:
         """A float per cell, with NaN for a missing value. Raises `InputError` for a column of another kind."""
         raise NotImplementedError
+
+    def unseen(self, column: pl.Series) -> pl.Series:
+        """The texts of the cells that `read` takes as missing only because the fitted table had no such level."""
+        return pl.Series(dtype=pl.String)
+
+    def numbers(self, column: pl.Series) -> np.ndarray:
+        """A column of numbers without the missing-value codes."""
+        values = numbers(column)
+        require_finite(self.name, values)
+        return np.where(np.isin(values, self.missing_codes), np.nan, values) if self.missing_codes else values
 
     def terms(self, values: Any, algebra: Algebra = ARRAYS) -> list[Any]:
         """Its coordinates before scaling, from what `read` gave or from the same in another algebra."""
@@ -62,7 +81,7 @@ class Variable(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
         """What the model keeps of the fitted values for `drift`. It gives no row away."""
         raise NotImplementedError
 
-    def drift(self, before: Histogram, values: np.ndarray, level: float) -> Iterator[Finding]:
+    def drift(self, before: Histogram, values: np.ndarray, alpha: float) -> Iterator[Finding]:
         """How new values differ from the fitted ones, at this significance level. No value is missing."""
         raise NotImplementedError
 

@@ -10,7 +10,6 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.metrics.partition import Runs
 from zentroid.model.histogram import MOVED_ROWS, Histogram, beyond_chance, has_drifted, moved_share
-from zentroid.model.values import numbers, require_finite
 from zentroid.model.variables.algebra import ARRAYS, Algebra
 from zentroid.model.variables.base import Summary, Variable
 
@@ -22,9 +21,7 @@ class Number(Variable, frozen=True, kw_only=True, tag="number"):
     type: ClassVar[str] = "number"
 
     def read(self, column: pl.Series) -> np.ndarray:
-        values = numbers(column)
-        require_finite(self.name, values)
-        return np.where(np.isin(values, self.missing_codes), np.nan, values) if self.missing_codes else values
+        return self.numbers(column)
 
     def terms(self, values: Any, algebra: Algebra = ARRAYS) -> list[Any]:
         return [values if self.log_offset is None else algebra.signed_log(values, self.log_offset)]
@@ -60,14 +57,14 @@ class Number(Variable, frozen=True, kw_only=True, tag="number"):
             magnitude=float(f"{_magnitude(present):.3g}"),
         )
 
-    def drift(self, before: Histogram, values: np.ndarray, level: float) -> Iterator[Finding]:
+    def drift(self, before: Histogram, values: np.ndarray, alpha: float) -> Iterator[Finding]:
         values, counts = np.sort(values), np.array(before.counts)
         now = _binned(values, before.edges)
-        differs, moved = has_drifted(counts, now, level), moved_share(counts, now)
+        differs, moved = has_drifted(counts, now, alpha), moved_share(counts, now)
         factor = _magnitude(values) / before.magnitude if before.magnitude else 1.0
         # However few the rows: all of them a power of ten beyond anything seen is no chance.
         all_beyond = np.abs(values - before.mean).min() > 10 * before.sd and factor > 30
-        if (differs or all_beyond) and (unit := _other_unit(before, values, factor, moved, level)):
+        if (differs or all_beyond) and (unit := _other_unit(before, values, factor, moved, alpha)):
             yield Finding("other_unit", column=self.name, factor=unit)
         elif differs:
             mean = _mean(values)
@@ -84,7 +81,7 @@ class Number(Variable, frozen=True, kw_only=True, tag="number"):
         return 2.0**-50 if max(abs(self.center), self.scale, self.log_offset or 0) > 1e200 else 1.0
 
 
-def _other_unit(before: Histogram, values: np.ndarray, factor: float, moved: float, level: float) -> float | None:
+def _other_unit(before: Histogram, values: np.ndarray, factor: float, moved: float, alpha: float) -> float | None:
     """The factor whose removal gives the column back its old distribution, or something much nearer to it."""
     if not 0 < factor < 1e300 or 1 / 1.5 < factor < 1.5:
         return None
@@ -93,7 +90,7 @@ def _other_unit(before: Histogram, values: np.ndarray, factor: float, moved: flo
     for unit in (*candidates, float(f"{factor:.3g}")):
         counts, restored = np.array(before.counts), _binned(values / unit, before.edges)
         tolerated = moved / 2 if unit == power else MOVED_ROWS
-        if moved_share(counts, restored) < tolerated or not beyond_chance(counts, restored, level):
+        if moved_share(counts, restored) < tolerated or not beyond_chance(counts, restored, alpha):
             return unit
     return None
 

@@ -103,3 +103,21 @@ def drift_outliers(f: Case) -> Note:
         f.gettext("To refit and keep the names"),
         _REFIT,
     )
+
+
+@caution
+def drift_levels(f: Case) -> Note:
+    return Note(f.gettext("{column:q} has shifted: the share of {level:q} went from {before:%} to {now:%}."))
+
+
+@alert
+def unseen_levels(f: Case) -> Note:
+    return Note(
+        f.ngettext(
+            "In {column:q}, one row has a value that the fitted table did not have: {levels:q}. "
+            "It was assigned by its other columns.",
+            "In {column:q}, {count} rows have values that the fitted table did not have, such as {levels:q}. "
+            "They were assigned by their other columns.",
+            f["count"],
+        )
+    )

@@ -57,7 +57,7 @@ def profile(canvas: Canvas) -> None:
 def distributions(canvas: Canvas) -> None:
     subject, groups = canvas.subject, canvas.subject.leading_groups(MOST_GROUPS)
     columns = subject.leading_columns(most_distributed(canvas.result))
-    offsets = {variable.name: variable.log_offset for variable in canvas.result.preparation.variables}
+    offsets = {variable.name: variable.log_offset for variable in canvas.result.columns}
     wordy = max(len(canvas.title(column)) for column in columns) > 50
     across = min(len(columns), 2 if canvas.narrow else 3 if len(columns) in (5, 6, 9) or wordy else 4)
     width, step = (canvas.width - 14) / across, 15 if len(groups) <= 12 else 11.5
@@ -92,7 +92,7 @@ def pairs(canvas: Canvas) -> None:
     count = len(columns) - 1
     shown = thinned(picture.groups, 3000 // count**2 + 300)
     values = shaken(picture.values[shown][:, chosen])
-    rulers = [Ruler.around(values[:, i], result.preparation.variables[j].log_offset) for i, j in enumerate(chosen)]
+    rulers = [Ruler.around(values[:, i], result.columns[j].log_offset) for i, j in enumerate(chosen)]
     ticks = [ruler.ticks(4, canvas.language) for ruler in rulers]
     height = min(canvas.width / count * 0.8, 165)
     titles = [wrapped(canvas.title(column), height - 10, 5, SMALL) for column in columns]

@@ -106,7 +106,7 @@ def _other(rows: np.ndarray, position: int, name: str) -> Layer:
 
 
 def _plane(canvas: Canvas) -> tuple[np.ndarray, Ruler, Ruler]:
-    picture, variables = canvas.result.picture, canvas.result.preparation.variables
+    picture, variables = canvas.result.picture, canvas.result.columns
     if len(variables) == 1:
         points = np.column_stack([shaken(picture.values), np.random.default_rng(0).random(len(picture.values))])
         return points, Ruler.around(points[:, 0], variables[0].log_offset), Ruler(-0.2, 1.2)
@@ -139,7 +139,7 @@ def _draw(canvas: Canvas, layers: list[Layer]) -> Axes:
 
 def _histogram(canvas: Canvas, layers: list[Layer], legend: list[Line2D]) -> Axes:
     values = canvas.result.picture.values[:, 0]
-    x = Ruler.around(values, canvas.result.preparation.variables[0].log_offset)
+    x = Ruler.around(values, canvas.result.columns[0].log_offset)
     edges = x.uneven(np.linspace(x.even(x.low), x.even(x.high), int(np.clip(2 * len(values) ** 0.5, 12, 50))))
     tops = np.cumsum([np.histogram(values[rows], edges)[0] for rows, *_ in layers], axis=0)
     ax = canvas.chart(x, Ruler(0, max(tops.max() * 1.15, 5)), _titles(canvas), size=_SIZE, legend=legend)
