@@ -15,6 +15,7 @@ COLUMNS = {"name": ["Zürich", "Bern"], "n": [1, None], "x": [1.125, 2]}
     "content",
     [
         json.dumps(RECORDS),
+        "// exported\n```json\n" + json.dumps(RECORDS) + "\n```\n",
         json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-8-sig"),
         json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-16"),
         "\r\n\r\n".join(map(json.dumps, RECORDS)),
@@ -23,7 +24,7 @@ COLUMNS = {"name": ["Zürich", "Bern"], "n": [1, None], "x": [1.125, 2]}
         json.dumps(RECORDS).replace(', "n": null', ""),
         json.dumps(RECORDS).replace("null", '"n/a"').replace("1.125", '"1.125"').replace(": 1,", ': "1",'),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_json_records(read, content):
     assert read(content) == COLUMNS

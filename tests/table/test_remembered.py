@@ -86,6 +86,11 @@ def test_the_encoding_holds_unless_the_file_shows_another(again, encoding):
     assert again(text.encode("koi8-r"), text.encode(encoding), encoding="koi8-r") == {"город": ["Киев"], "b": [1]}
 
 
+def test_an_encoding_that_cannot_be_detected_is_remembered_too(again):
+    content = "Größe;b\n1;2\n".encode("palmos")
+    assert list(again(content, content, encoding="palmos")) == ["Größe", "b"]
+
+
 def test_the_sheet_of_the_same_name_is_read(again, workbook, tmp_path):
     old, new = [["a", "b"], [1, 2], [3, 5]], [["a", "b"], [7, 8]]
     first = workbook(Old=old, New=new).rename(tmp_path / "first.xlsx")

@@ -134,7 +134,8 @@ def _from_pandas_column(column: Any) -> pl.Series:
         return values.set(pl.Series(column.isna().to_numpy()), None)
     cells = column.astype(object).to_numpy(na_value=None, copy=True).tolist()
     if dtype.name == "category":  # numbered categories are no measurements
-        return _as_text(cells).cast(pl.Enum(map(str, dtype.categories)) if dtype.ordered else pl.Categorical)
+        order = dict.fromkeys(map(str, dtype.categories))
+        return _as_text(cells).cast(pl.Enum(list(order)) if dtype.ordered else pl.Categorical)
     return from_objects(cells)
 
 

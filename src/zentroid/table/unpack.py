@@ -39,7 +39,7 @@ _SIGNATURES = {
     "Zstandard": rb"\x28\xb5\x2f\xfd",
     "HTML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table)\b",
     "XML": rb"(\xef\xbb\xbf)?\s*<\?xml",
-    "json": rb'(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(\[[\s\0]*[\[{]|\{[\s\0]*")',
+    "json": rb'(\xef\xbb\xbf|\xff\xfe)?([\s\0]|(//|#|```).*\n)*+(\[[\s\0]*[\[{]|\{[\s\0]*")',
     "arff": rb"(?i)(\xef\xbb\xbf)?(\s|%.*\n)*+@relation\s",
 }
 _OPENERS: dict[str, Callable[[Path], Any]] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}

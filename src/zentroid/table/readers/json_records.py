@@ -15,7 +15,7 @@ from zentroid.table.frames import from_objects
 from zentroid.table.limits import MOST_COLUMNS, MOST_JSON_BYTES, require_few_columns
 from zentroid.table.rules.header import unique_names
 
-_BLANKS = re.compile(r"\s*")
+_BETWEEN_VALUES = re.compile(r"(?:\s+|(?://|#|```).*)*+")  # blanks, comments and Markdown fences
 _EMPTIEST = 100  # cells of the table for each byte of the file
 
 
@@ -42,7 +42,7 @@ def read_json(path: Path, encoding: str | None) -> pl.DataFrame:
 
 def _values(text: str) -> Iterator[Any]:
     decode, end = json.JSONDecoder().raw_decode, 0
-    while (blanks := _BLANKS.match(text, end)) and blanks.end() < len(text):
+    while (blanks := _BETWEEN_VALUES.match(text, end)) and blanks.end() < len(text):
         value, end = decode(text, blanks.end())
         yield value
 

@@ -1,7 +1,6 @@
 """One sheet of a workbook, chosen and loaded."""
 
 import zipfile
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,6 @@ from zentroid.table.rules.cells import NATIVE, shape_of
 HEAD_ROWS = 200
 _TABLE_ROWS = 20  # with numbers, that make a sheet more than a cover or a summary
 
-Corner = tuple[int, int]  # a row and a column, counted from 0
-
 
 @dataclass(frozen=True)
 class Sheet:
@@ -24,7 +21,6 @@ class Sheet:
     cells: list[list[Any]]  # of the used range
     first_line: int  # of that range, counted from 1
     first_column: int  # counted from 0
-    merged: list[tuple[Corner, Corner]]
     details: SheetDetails
 
 
@@ -39,12 +35,11 @@ def load_sheet(path: Path, wanted: str | None, remembered: str | None, header_ro
             if wanted is None:
                 sheet = _data_sheet(book, visible or book.sheet_names, remembered)
             else:
-                sheet = _with_merged_cells(book, _sheet_name([each.name for each in about], wanted))
+                sheet = book.get_sheet_by_name(
+                    _sheet_name([each.name for each in about], wanted), load_merged_cells=False
+                )
             cells = sheet.to_python(preserve_errors=True, empty_as_none=True)
-            merged = []
-            with suppress(calamine.MergedCellsNotSupported):
-                merged = sheet.merged_cell_ranges
-        details = sheet_details(path, sheet.name, HEAD_ROWS + header_row)
+            details = sheet_details(path, sheet.name, HEAD_ROWS + header_row) or SheetDetails(_merged(book, sheet.name))
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # a panic in the library is no Exception
@@ -53,7 +48,7 @@ def load_sheet(path: Path, wanted: str | None, remembered: str | None, header_ro
             reason=str(error)[:200],
         ) from None
     top, left = sheet.start or (0, 0)
-    return Sheet(sheet.name, [name for name in visible if name != sheet.name], cells, top + 1, left, merged, details)
+    return Sheet(sheet.name, [name for name in visible if name != sheet.name], cells, top + 1, left, details)
 
 
 def as_text(cell: Any) -> str | None:
@@ -65,13 +60,14 @@ def as_text(cell: Any) -> str | None:
     return str(getattr(cell, "value", cell))  # an error such as #N/A has a value
 
 
-def _with_merged_cells(book: Any, name: str) -> Any:
+def _merged(book: Any, name: str) -> list[tuple[int, int, int]]:
     from python_calamine import MergedCellsNotSupported
 
     try:
-        return book.get_sheet_by_name(name, load_merged_cells=True)
+        ranges = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges
     except MergedCellsNotSupported:  # in ods
-        return book.get_sheet_by_name(name, load_merged_cells=False)
+        return []
+    return [(top + 1, bottom + 1, left) for (top, left), (bottom, _) in ranges]
 
 
 def _require_modest_size(path: Path) -> None:
@@ -97,7 +93,7 @@ def _data_sheet(book: Any, names: list[str], remembered: str | None) -> Any:
     """The remembered sheet if it holds a row of numbers, else the first with a sizeable table, else the fullest."""
     best, most = None, -1
     for name in sorted(names, key=lambda name: name != remembered):
-        sheet = _with_merged_cells(book, name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if len(names) == 1:
             return sheet
         head = sheet.to_python(nrows=HEAD_ROWS, empty_as_none=True)

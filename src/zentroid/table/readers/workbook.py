@@ -95,8 +95,8 @@ def _fill_merged(sheet: Sheet, start: int) -> int:
     Rows with no cell of their own stay empty: they only make the row above them taller.
     """
     fills = []
-    for (top, left), (bottom, _) in sheet.merged:
-        first, last, j = top + 1 - sheet.first_line, bottom + 1 - sheet.first_line, left - sheet.first_column
+    for top, bottom, left in sheet.details.merged:
+        first, last, j = top - sheet.first_line, bottom - sheet.first_line, left - sheet.first_column
         if start <= first < len(sheet.cells) and 0 <= j < len(sheet.cells[first]):
             value, below = sheet.cells[first][j], sheet.cells[first + 1 : last + 1]
             fills += [(row, j, value) for row in below if value is not None and any(c is not None for c in row)]

@@ -15,6 +15,7 @@ _WORKBOOK = "xl/workbook.xml"
 _BUILT_IN = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%", "11": "0.00E+00"}
 _HIDDEN = re.compile(rb"hidden=[\"'][1t]")
 _WITHOUT_RESULT = re.compile(rb"f>\s*<(?:/|(?:\w+:)?v(?: ?/>|>0?<))")
+_MERGED = re.compile(rb"mergeCell ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")  # calamine would parse the sheet again for them
 _TRUE = ("1", "true")
 
 
@@ -22,6 +23,7 @@ _TRUE = ("1", "true")
 class SheetDetails:
     """Rows are numbered from 1, as the sheet shows them, and columns from 0."""
 
+    merged: list[tuple[int, int, int]] = field(default_factory=list)  # first row, last row and first column
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     uncalculated: dict[tuple[int, int], bool] = field(default_factory=dict)  # whether the cell sums up its own column
@@ -30,19 +32,20 @@ class SheetDetails:
     )  # by column, row
 
 
-def sheet_details(path: Path, name: str, head_rows: int) -> SheetDetails:
-    """Number formats are those of the first rows. Other kinds of workbook have no details."""
+def sheet_details(path: Path, name: str, head_rows: int) -> SheetDetails | None:
+    """Number formats are those of the first rows. None for other kinds of workbook."""
     if not zipfile.is_zipfile(path):
-        return SheetDetails()
+        return None
     with zipfile.ZipFile(path) as archive:
         if _WORKBOOK not in archive.namelist():
-            return SheetDetails()
+            return None
         book = ElementTree.fromstring(archive.read(_WORKBOOK))
         sheet, formats = archive.read(_sheet_member(archive, book, name)), _number_formats(archive)
     # A library that cannot calculate asks Excel to do so on opening, and may store 0 as every result.
     awaits_calculation = any(each.get("fullCalcOnLoad") in _TRUE for each in book.iterfind("{*}calcPr"))
     is_eventful = _HIDDEN.search(sheet) or _WITHOUT_RESULT.search(sheet)  # far quicker than parsing all of it
-    details, zeros, line, seen = SheetDetails(), {}, 0, 0
+    merged = [(int(top), int(bottom), _column_number(left.decode())) for left, top, bottom in _MERGED.findall(sheet)]
+    details, zeros, line, seen = SheetDetails(merged), {}, 0, 0
     for _, element in ElementTree.iterparse(io.BytesIO(sheet)):
         if element.tag.endswith("}col") and element.get("hidden") in _TRUE:
             details.hidden_columns.update(range(int(element.attrib["min"]) - 1, min(int(element.attrib["max"]), 2**14)))

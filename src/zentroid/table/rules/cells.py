@@ -31,7 +31,7 @@ _FORMULA = r"\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|[\t\r]"
 FORMULA = f"^(?:{_FORMULA})"  # text that a spreadsheet would run
 ESCAPED = f"^'({_FORMULA})"  # the same as we write it
 _USUAL_MISSING = (
-    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|\.[a-z]|[…·?/x]|:(?: @?[a-z]{{1,4}})?|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan"
+    rf"[-{MINUSES}]{{1,3}}|\.{{1,3}}|\.[a-z_]|[…·?/x]|:(?: @?[a-z]{{1,4}})?|\?\?\??|n\.? ?[abdv]\.?|n/[adv]|<na>|-?nan"
     r"|null|\(null\)|none|nil|\\n"
     r"|k\.? ?a\.?|o\.? ?a\.|keine angaben?|fehlt|fehlend|missing|not available|\(?(?:leer|blank)\)?"
     r"|#(?:nv|n/a|na|div/0!|wert!|value!|zahl!|num!|null!|bezug!|ref!|name\?)"

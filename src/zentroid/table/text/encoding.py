@@ -25,13 +25,13 @@ def detect_encoding(path: Path, remembered: str | None) -> str:
             if not piece:
                 return "ascii"
             cells = _BETWEEN_CELLS.split(piece + file.readline(_PIECE))
-            piece = b" ".join(
-                {cell.translate(None, b"0123456789"): cell for cell in cells if not cell.isascii()}.values()
-            )
+            distinct = {cell.translate(None, b"0123456789"): cell for cell in cells if not cell.isascii()}
+            piece = b" ".join(distinct.values())
     import chardet
+    from chardet.registry import lookup_encoding
 
     expected = "cp1252" if remembered in (None, "ascii", *_UNICODE) else str(remembered)
-    known = [*_UNICODE, *_CODE_PAGES, *_EAST_ASIAN, expected]
+    known = [*_UNICODE, *_CODE_PAGES, *_EAST_ASIAN, *filter(lookup_encoding, [expected])]
     guesses = chardet.detect_all(
         piece, ignore_threshold=True, include_encodings=known, max_bytes=_EVIDENCE, compat_names=False
     )
