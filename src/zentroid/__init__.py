@@ -16,6 +16,7 @@ _HOMES = {
     "InputError": "errors",
     "KMeans": "estimators.kmeans",
     "KMedoids": "estimators.kmedoids",
+    "LeftOutWarning": "errors",
     "Model": "api.saved",
     "PENGUINS": "api.demo",
     "analyse": "api.analysis",

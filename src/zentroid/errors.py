@@ -1,4 +1,4 @@
-"""The one exception for input that the user can mend, and the one warning."""
+"""The one exception for input that the user can mend, and the warnings."""
 
 from typing import Any
 
@@ -20,3 +20,7 @@ class InputError(ValueError):
 
 class DriftWarning(UserWarning):
     """Rows that are assigned no longer look like those that the groups were fitted on."""
+
+
+class LeftOutWarning(UserWarning):
+    """Lines of a file were taken for totals or notes, and are not among the rows that were assigned."""

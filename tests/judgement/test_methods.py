@@ -73,9 +73,9 @@ def test_a_tree_that_only_peels_off_strays_says_so():
     assert findings(judged(X, method="single"))["lopsided_cut"]["share"] > 0.95
 
 
-@pytest.mark.parametrize(("method", "module"), [("average", "hierarchical"), ("hdbscan", "hdbscan")])
-def test_a_table_too_large_for_the_method_is_fitted_on_a_sample(method, module, monkeypatch):
-    monkeypatch.setattr(f"zentroid.methods.{module}.affordable_rows", lambda *_: 400)
+@pytest.mark.parametrize("method", ["average", "hdbscan"])
+def test_a_table_too_large_for_the_method_is_fitted_on_a_sample(method, monkeypatch):
+    monkeypatch.setattr("zentroid.methods.path.affordable_rows", lambda *_: 400)
     X, truth = blobs([[0, 0], [12, 0], [5, 12]], 700)
     judgement = judged(X, method=method)
     sample = findings(judgement)["fitted_sample"]

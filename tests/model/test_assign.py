@@ -108,3 +108,28 @@ def test_assigning_into_a_file_warns_of_drift_too(tmp_path):
     table = three_groups()[0]
     with pytest.warns(zentroid.DriftWarning):
         zentroid.analyse(table).model.assign_to(tmp_path / "new.csv", table.with_columns(pl.col("revenue") * 100))
+
+
+def test_next_months_file_is_read_as_the_fitted_one_was(tmp_path):
+    table = three_groups()[0].with_columns(pl.col("revenue").round() + 1000, pl.col("visits", "age").round())
+    spelt = table.with_columns(pl.col("revenue").map_elements(lambda x: f"{x:,.0f}".replace(",", "."), pl.String))
+    spelt = spelt.cast({"visits": pl.Int64, "age": pl.Int64})
+    spelt.write_csv(tmp_path / "first.csv")
+    spelt.rename(str.upper).head(1).write_csv(tmp_path / "next.csv")
+    analysis = zentroid.analyse(tmp_path / "first.csv", decimal=",")
+    assigned = reloaded(analysis, tmp_path).assign(tmp_path / "next.csv")
+    assert assigned.select("REVENUE", "group").row(0) == (table["revenue"][0], analysis.rows["group"][0])
+
+
+def test_a_code_for_one_column_leaves_the_others_alone():
+    model = zentroid.analyse(three_groups()[0]).model
+    row = pl.DataFrame({"visits": [9.0], "revenue": [900.0], "age": [30.0]})
+    assert [model.assign(row, na=[entry])["incomplete"][0] for entry in ("visits=9", "age=9")] == [True, False]
+
+
+def test_a_totals_row_is_not_left_out_in_silence(tmp_path):
+    table = three_groups()[0].with_columns(name=pl.format("shop {}", pl.int_range(300)))
+    pl.concat([table, table.sum().with_columns(name=pl.lit("Total"))]).write_csv(tmp_path / "shops.csv")
+    model = zentroid.analyse(table).model
+    with pytest.warns(zentroid.LeftOutWarning, match="--keep-rows"):
+        assert model.assign(tmp_path / "shops.csv").height == 300

@@ -85,12 +85,18 @@ class Options(Reading):
     """A column's type, as in region=category: number, rating, category, key, or cycle:24. Default: guessed."""
     method: MethodName = option("auto", METHOD, "selection", inherited=True)
     """auto is k-means unless the groups' shape rules it out."""
-    metric: str = option("euclidean", METHOD, "audit", inherited=True, of_method=True)
-    """The distance, for single, complete and average linkage, dbscan and hdbscan."""
+    metric: str | None = option(None, METHOD, "audit", inherited=True, of_method=True)
+    """The distance, for medoids, the linkages but Ward's, dbscan and hdbscan. Default: euclidean, or gower."""
+    min_size: float | None = option(None, METHOD, "selection", positive=True, inherited=True)
+    """The smallest that a group may be: a share such as 0.1, or a number of rows."""
+    max_size: float | None = option(None, METHOD, "selection", positive=True, inherited=True)
+    """The largest that a group may be: a share such as 0.4, or a number of rows."""
+    merge: list[str] | None = option(None, METHOD, "grouping")
+    """Groups to join, as in 2+4, numbered as in the same run without this option."""
     height: float | None = option(None, METHOD, "selection", positive=True, inherited=True, of_method=True)
     """Where to cut the tree of a hierarchical method, instead of k."""
     eps: float | None = option(None, METHOD, "selection", positive=True, inherited=True, of_method=True)
-    """The radius of dbscan, in scaled units. Default: from the k-distance curve."""
+    """The radius of dbscan, in scaled units, or in km with haversine. Default: from the k-distance curve."""
     min_samples: int | None = option(None, METHOD, "selection", least=1, inherited=True, of_method=True)
     """The neighbours that make a row dense, for dbscan and hdbscan."""
     min_cluster_size: int | None = option(None, METHOD, "selection", least=2, inherited=True, of_method=True)
@@ -132,8 +138,24 @@ class Options(Reading):
             raise InputError("-k and --height both say where to cut the tree. Give one of them.")
         if self.k is not None and self.k_max is not None and self.k > self.k_max:
             raise InputError("-k is above --k-max. Give one of them.")
+        if self.weights is not None and (self.min_size or self.max_size):
+            raise InputError("Size limits count rows, so they cannot follow --weights. Leave one of them out.")
+        if self.metric == "precomputed":
+            raise InputError(
+                "zentroid analyse needs rows with their values, not the distances between them. For a table of "
+                'distances, use KMedoids, AgglomerativeClustering or DBSCAN with metric="precomputed" in Python.'
+            )
+        if self.merge is not None:
+            if self.merge and min(len(set(numbers)) for numbers in self.merges) < 2:
+                raise InputError("--merge takes the numbers of two or more groups, joined by +, such as 2+4.")
+            object.__setattr__(self, "merge", ["+".join(map(str, numbers)) for numbers in self.merges] or None)
         if self.names is not None and len({name.strip() for name in self.names} - {""}) < len(self.names):
             raise InputError("--names must give each group a name of its own. Change the empty or repeated one.")
+
+    @property
+    def merges(self) -> list[tuple[int, ...]]:
+        """The numbers in each entry of `merge`, which Python may also give as a tuple."""
+        return [tuple(map(int, re.findall(r"\b\d+\b", entry))) for entry in self.merge or ()]
 
     def changed(self) -> dict[str, Any]:
         """Those that differ from their defaults. A path is cut to its name, because people pass results on."""

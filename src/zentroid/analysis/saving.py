@@ -11,11 +11,12 @@ from zentroid.analysis.structure.stage import Structure
 from zentroid.methods.prototypes import SEVERAL
 from zentroid.model.drift import Baseline
 from zentroid.model.model import Model
+from zentroid.table import Spelling
 
 _BASELINE_ROWS = 50_000
 
 
-def saved_model(audit: Audit, structure: Structure, grouping: Grouping, result: Result) -> Model:
+def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping: Grouping, result: Result) -> Model:
     model, numbering, rows = grouping.model, grouping.numbering, audit.table.rows
     ordinary = np.flatnonzero(~rows.is_outlier)  # an outlier would show through the mean and deviation
     values = rows.values[ordinary[:: -(-len(ordinary) // _BASELINE_ROWS)]]
@@ -33,6 +34,7 @@ def saved_model(audit: Audit, structure: Structure, grouping: Grouping, result: 
         model,
         groups=groups,
         assigner=model.assigner.regrouped(np.r_[0, numbering.numbers]),
+        spelling=spelling,
         highest_number=numbering.highest,
         baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), histograms),
     )

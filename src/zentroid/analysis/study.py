@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from zentroid.analysis.audit.stage import Audit, audit
 from zentroid.analysis.audit.table import Parts, TableSample
-from zentroid.analysis.grouping.stage import Grouping, group
+from zentroid.analysis.grouping.stage import Grouping, group, size_limits
 from zentroid.analysis.labelling import Labeller
 from zentroid.analysis.options import STAGES, Options
+from zentroid.analysis.places import for_places
 from zentroid.analysis.profile.stage import profile
 from zentroid.analysis.result import Result
 from zentroid.analysis.saving import saved_model
+from zentroid.analysis.selection.limited import within_limits
 from zentroid.analysis.selection.stage import Selection, select
 from zentroid.analysis.stability.stage import Stability, assess
 from zentroid.analysis.structure.stage import Structure, find_structure
@@ -50,7 +53,8 @@ def study(
 
     `progress` is told the name of each step as it begins, and may raise to end the work.
     """
-    options = options.for_table(table.columns)
+    options = for_places(options.for_table(table.columns), table.columns)
+    previous = previous and previous.for_table(table.columns)
     reusable = STAGES[: STAGES.index(options.first_stage_unlike(earlier.options))] if earlier else ()
 
     def stage(name: str, run: Callable[[], Output]) -> Output:
@@ -62,11 +66,14 @@ def study(
     sample = stage("sample", lambda: TableSample.draw(table, parts, memory, options.seed))
     audited = stage("audit", lambda: audit(table, parts, sample, options, previous))
     structure = stage("structure", lambda: find_structure(audited.data))
-    selection = stage("selection", lambda: select(structure, options, previous))
+    selection = stage(
+        "selection",
+        lambda: within_limits(partial(select, structure, previous=previous), size_limits(audited, options), options),
+    )
     grouping = stage("grouping", lambda: group(audited, selection, options, previous))
     stability = stage("stability", lambda: assess(audited, structure, selection, grouping, options))
     progress("profile")
     labeller = Labeller.of(audited, grouping, stability.confidence)
     result = profile(table, audited, selection, grouping, stability, labeller.renamed, options)
-    model = saved_model(audited, structure, grouping, result)
+    model = saved_model(table.spelling, audited, structure, grouping, result)
     return Study(options, sample, audited, structure, selection, grouping, stability, result, model, labeller)

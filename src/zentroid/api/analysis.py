@@ -45,7 +45,7 @@ def run(table: Any, given: Mapping[str, Any], progress: Progress, out: Path | bo
     """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
     request = Request.of(given)
     with ExitStack() as stack, worded_failures(temporary_files()):
-        source = stack.enter_context(opened(table, request.options, progress))
+        source = stack.enter_context(opened(table, request.options, progress, request.remembered))
         if out:
             folder = _output_folder(None if out is True else out, source, request.options)
             folder.require_room(

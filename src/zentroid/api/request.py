@@ -12,6 +12,7 @@ from zentroid.api.progress import Progress
 from zentroid.api.saved import Model, load
 from zentroid.api.source import Source
 from zentroid.findings import Finding
+from zentroid.table import Spelling
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Request:
     @property
     def previous(self) -> Model | None:
         return self.given.get("previous")
+
+    @property
+    def remembered(self) -> Spelling | None:
+        return self.previous.saved.spelling if self.previous else None
 
     @property
     def findings(self) -> list[Finding]:

@@ -16,7 +16,7 @@ from zentroid.api.export import as_json
 from zentroid.api.folder import OutputFolder, new_file, worded_failures
 from zentroid.api.progress import Progress
 from zentroid.api.source import Source, opened, temporary_files
-from zentroid.errors import DriftWarning, InputError
+from zentroid.errors import DriftWarning, InputError, LeftOutWarning
 from zentroid.findings import Finding
 from zentroid.model import model as saved
 from zentroid.model.assignment import Assignment, AssignmentJob
@@ -55,12 +55,13 @@ class Model:
     def assign(self, table: Any, **options: Any) -> pl.DataFrame:
         """The table with each row's group, group_name, distance, outlier and incomplete.
 
-        Warns with `DriftWarning` where the rows no longer look like the fitted ones. Options are the reader's.
+        Warns with `DriftWarning` where the rows no longer look like the fitted ones, and with `LeftOutWarning`
+        where a file's totals or notes are not among them. Options are the reader's.
         """
         reading = Reading.given(options)
         with self._opened(table, reading, Progress()) as (source, job, renamed):
             rows, counts = source.collect(job, renamed)
-        _warn(job.summed(counts).drift, reading)
+        _warn(job.summed(counts).drift, source.table.findings, reading)
         return rows
 
     def drift(self, table: Any, **options: Any) -> list[dict[str, Any]]:
@@ -74,7 +75,7 @@ class Model:
         """Like `assign`, but streams the rows into a file or folder, so that any size works. Returns their path."""
         reading = Reading.given(options)
         written = self.write(table, out, reading, Progress())
-        _warn(written.assignment.drift, reading)
+        _warn(written.assignment.drift, written.notes, reading)
         return written.path
 
     def to_sql(self, table: str, schema: str | None = None) -> str:
@@ -110,11 +111,12 @@ class Model:
     ) -> Iterator[tuple[Source, AssignmentJob, dict[str, str]]]:
         if reading.na is None and self.saved.na is not None:
             reading = replace(reading, na=list(self.saved.na))
-        with worded_failures(temporary_files()), opened(table, reading, progress) as source:
-            require_columns(source.table.columns, self.columns)
-            if stray := next((name for name in self.columns if name in source.table.strays), None):
+        with worded_failures(temporary_files()), opened(table, reading, progress, self.saved.spelling) as source:
+            model = self.saved.for_table(source.table.columns, reading.na)
+            require_columns(source.table.columns, model.preparation.names)
+            if stray := next((name for name in model.preparation.names if name in source.table.strays), None):
                 raise source.table.strays[stray].error
-            job = AssignmentJob(self.saved.with_missing(reading.na or []), source.table.rows)
+            job = AssignmentJob(model, source.table.rows)
             yield source, job, renamed_inputs(source.table.columns, self.saved.added_columns)
 
     def __repr__(self) -> str:
@@ -150,9 +152,11 @@ class Written:
         ).decode()
 
 
-def _warn(findings: list[Finding], reading: Reading) -> None:
-    for finding in findings:
-        warnings.warn(word(finding, Language(reading.lang)), DriftWarning, stacklevel=3)
+def _warn(drift: list[Finding], notes: list[Finding], reading: Reading) -> None:
+    left_out = [note for note in notes if note.code in ("total_rows", "note_rows")]
+    for findings, category in ((left_out, LeftOutWarning), (drift, DriftWarning)):
+        for finding in findings:
+            warnings.warn(word(finding, Language(reading.lang)), category, stacklevel=3)
 
 
 def _worded(findings: list[Finding], language: Language) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ from zentroid.files import drop_folder, scratch_folder
 from zentroid.table import (
     FramePart,
     Part,
+    Spelling,
     Table,
     Writer,
     from_pandas,
@@ -89,7 +90,7 @@ class SharedSource:
 
 
 @contextmanager
-def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]:
+def opened(given: Any, options: Reading, progress: Progress, remembered: Spelling | None = None) -> Iterator[Source]:
     memory = memory_budget(options.memory)
     progress.stage("read")
     with ExitStack() as stack:
@@ -99,7 +100,7 @@ def opened(given: Any, options: Reading, progress: Progress) -> Iterator[Source]
         if _is_dask_frame(given):
             table, parts = _partitions(given)
         else:
-            table = stack.enter_context(open_table(given, options, memory, lazy=options.scheduler is not None))
+            table = stack.enter_context(open_table(given, options, memory, options.scheduler is not None, remembered))
             if options.scheduler is not None:
                 parts = DaskBlocks(enumerate(table.parts))
             elif len(table.parts) == 1:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 METHODS = {
     "kmeans": "kmeans.KMeans",
     "mixture": "mixture.GaussianMixture",
+    "medoids": "medoids.Medoids",
     "density": "density.DenseRegions",
     "ward": "hierarchical.Ward",
     "single": "hierarchical.SingleLinkage",

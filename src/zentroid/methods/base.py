@@ -85,11 +85,6 @@ class Method:
     compact: ClassVar[bool] = True  # its groups lie round their centres, as silhouettes and sums of squares assume
     resamples: ClassVar[int] = 12  # bootstrap refits that it can afford
 
-    @property
-    def distance(self) -> str:
-        """The metric that it works in."""
-        return getattr(self, "metric", "euclidean")
-
     def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
         """At most k groups among these weighted rows. `start` are labels that it may try beside its own starts."""
         raise NotImplementedError

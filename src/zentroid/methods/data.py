@@ -10,6 +10,7 @@ from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.sampling import stratified_sample
 from zentroid.algorithms.views import FEW_DIRECTIONS
 from zentroid.methods.small_groups import pockets
+from zentroid.model.preparation import Preparation
 
 MOST_SCORED = 12_000  # up to here the sweep and the silhouettes use every row
 
@@ -32,8 +33,10 @@ class Data:
     Equal rows are merged at once, so that a whole weight and a repeated row are the same thing from there on.
     """
 
-    def __init__(self, X: np.ndarray, weights: np.ndarray | None, seed: int) -> None:
-        distinct = distinct_rows(X)
+    def __init__(
+        self, X: np.ndarray, weights: np.ndarray | None, seed: int, preparation: Preparation | None = None
+    ) -> None:
+        distinct, self.preparation = distinct_rows(X), preparation
         self.X, self.inverse, self.counts, self.seed = distinct.rows, distinct.inverse, distinct.counts, seed
         self.firsts = distinct.firsts
         self.weights = np.bincount(self.inverse, weights).astype(float)

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from zentroid.algorithms.hdbscan import CondensedTree, condense, label, select
-from zentroid.algorithms.limits import affordable_rows
 from zentroid.algorithms.spanning_tree import spanning_tree
 from zentroid.errors import InputError
 from zentroid.methods.base import Clustering, Guide, Method
 from zentroid.methods.data import Data, Sample
-from zentroid.methods.path import Path
+from zentroid.methods.path import Path, UnweightedPath
 
 
 @dataclass(frozen=True)
 class HDBSCAN(Method):
-    metric: str = "euclidean"
+    metric: str | None = None
     min_samples: int | None = None
     min_cluster_size: int | None = None
 
@@ -26,18 +25,17 @@ class HDBSCAN(Method):
         return _HDBSCANPath(self, data, guide)
 
 
-class _HDBSCANPath(Path):
+class _HDBSCANPath(UnweightedPath):
     method: HDBSCAN
 
     def __init__(self, method: HDBSCAN, data: Data, guide: Guide) -> None:
-        sample = data.repeated(affordable_rows(method.name, method.metric, data.X.shape[1]))
-        super().__init__(method, data, guide, sample)
-        rows = len(sample.rows)
+        super().__init__(method, data, guide)
+        rows = len(self.sample.rows)
         if method.min_cluster_size is None:
             self.smallest_share = min(max(10 / rows, 1 / max(50, 4 * guide.k)), 1 / 5)
         else:
             self.smallest_share = method.min_cluster_size / data.frequencies.sum()
-        self.tree = self._tree(sample.values)
+        self.tree = self._tree(self.sample.values)
         self.own = _labelled(self.tree, select(self.tree))
 
     def own_choice(self, k_max: int | None) -> tuple[Clustering, str]:
@@ -60,7 +58,7 @@ class _HDBSCANPath(Path):
     def _tree(self, X: np.ndarray) -> CondensedTree:
         smallest = max(2, round(self.smallest_share * len(X)))
         min_samples = self.method.min_samples or self.method.min_cluster_size or min(smallest, 10)
-        return condense(spanning_tree(X, min_samples, self.method.metric).merges(), smallest)
+        return condense(spanning_tree(self.metric.points(X), min_samples, self.metric.base).merges(), smallest)
 
 
 def _labelled(tree: CondensedTree, clusters: np.ndarray) -> Clustering:

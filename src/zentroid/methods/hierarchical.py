@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zentroid.algorithms.hierarchy import cut, linkage
-from zentroid.algorithms.limits import affordable_rows
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering, Dendrogram, Guide, Method
 from zentroid.methods.data import Data, Sample
-from zentroid.methods.path import Path
+from zentroid.methods.path import Path, UnweightedPath
 from zentroid.metrics.partition import agreement
 
 _JUMPS = 10  # the most groups among which the widest jump is sought
@@ -41,7 +40,7 @@ class Ward(_Linkage):
 
 @dataclass(frozen=True)
 class _MetricLinkage(_Linkage):
-    metric: str = "euclidean"
+    metric: str | None = None
 
 
 class SingleLinkage(_MetricLinkage):
@@ -56,13 +55,13 @@ class AverageLinkage(_MetricLinkage):
     name = "average"
 
 
-class _Tree(Path):
+class _Tree(UnweightedPath):
     method: _Linkage
 
     def __init__(self, method: _Linkage, data: Data, guide: Guide) -> None:
-        sample = data.repeated(affordable_rows(method.name, method.distance, data.X.shape[1]))
-        super().__init__(method, data, guide, sample)
-        self.merges = linkage(sample.values, method.name, method.distance)
+        super().__init__(method, data, guide)
+        self.merges = linkage(self.points, method.name, self.metric.base)
+        self.merges[:, 2] *= self.metric.unit
         # k groups join at heights[k - 2].
         self.heights = np.append(np.maximum.accumulate(self.merges[:, 2])[::-1], 0.0)
 
@@ -70,7 +69,9 @@ class _Tree(Path):
         return Clustering(cut(self.merges, k).astype(np.int32))
 
     def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
-        return cut(linkage(sample.values, self.method.name, self.method.distance), min(like.k, len(labels)))
+        return cut(
+            linkage(self.metric.points(sample.values), self.method.name, self.metric.base), min(like.k, len(labels))
+        )
 
     def clustering(self, k: int) -> Clustering:
         found = self._with_dendrogram(min(k, self.most_groups))

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
-from zentroid.algorithms.kmeans import Fit, Search, finish, nearest, search
+from zentroid.algorithms.kmeans import Fit, Search, finish, nearest, search, search_within_limits
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering, Guide, Method, WeightedBlocks
 from zentroid.methods.data import Data, Sample
 from zentroid.methods.path import Path, Step
 from zentroid.metrics.partition import group_means
 from zentroid.model.assigners import Centers
+
+_LIMITED_STARTS = 10  # each costs far more than a free one
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,15 @@ class _KMeansPath(Path):
         weights = None if np.all(data.weights == 1) else data.weights
         best = self.method.search(data.X, k, weights, data.rng("all rows"), _centers(self.fitted(k))).best
         return self.method.described(best, best.labels)
+
+    def limited(self, clustering: Clustering, least: int, most: int) -> Clustering:
+        data, method = self.data, self.method
+        rng, starts = data.rng("size limits"), min(method.starts, _LIMITED_STARTS)
+        fit = search_within_limits(
+            data.X[data.inverse], clustering.k, least, most, starts=starts, seed=rng, max_iter=method.max_iter
+        )
+        centers = structs.replace(Centers.of(fit.centers), offsets=tuple(fit.offsets.tolist()))
+        return Clustering(fit.labels[data.firsts], centers, iterations=fit.iterations)
 
     def step(self, k: int) -> Step:
         """Measured on all rows, which costs k-means little."""

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from zentroid.algorithms.neighbours import Neighbours, nearest_among
+from zentroid.algorithms.limits import affordable_rows
+from zentroid.algorithms.neighbours import Neighbours
 from zentroid.blocks.threads import map_threads
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering, Guide, Method
 from zentroid.methods.data import Data, Sample
 from zentroid.metrics.partition import within_sum_of_squares
 from zentroid.metrics.silhouette import silhouettes
+from zentroid.model.metric import Metric
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,16 @@ class Step:
 class Path:
     """The method is fitted on `sample`. Other rows follow its assigner, or else their nearest fitted row."""
 
-    def __init__(self, method: Method, data: Data, guide: Guide, sample: Sample | None = None) -> None:
+    def __init__(self, method: Method, data: Data, guide: Guide) -> None:
         self.method, self.data, self.guide = method, data, guide
-        self.sample = data.scored if sample is None else sample
+        self.metric = Metric.of(getattr(method, "metric", "euclidean"), data.X, data.preparation)
+        self.sample = self.rows_to_fit()
         self._fits: dict[int, Clustering] = {}
         self._steps: dict[int, Step] = {}
         self._silhouettes: dict[tuple[int, ...], np.ndarray] = {}
+
+    def rows_to_fit(self) -> Sample:
+        return self.data.scored
 
     def fit(self, k: int) -> Clustering:
         """Of the sample. Each k has its own random draws, so its fit does not depend on which others are made."""
@@ -46,6 +52,10 @@ class Path:
     def own_choice(self, k_max: int | None) -> tuple[Clustering, str] | None:
         """Where the method chooses k by a rule of its own: its groups among all rows, and the rule's code."""
         return None
+
+    def limited(self, clustering: Clustering, least: int, most: int) -> Clustering:
+        """The clustering with its centres moved to suit groups of these sizes, if the method can do that."""
+        return clustering
 
     def criteria(self, k_max: int | None) -> dict[str, int]:
         """The k that each criterion of the method's own favours."""
@@ -100,15 +110,16 @@ class Path:
 
     def score(self, sample: Sample, labelings: Sequence[np.ndarray]) -> np.ndarray:
         """The rows' silhouettes under each labeling, in the method's own metric."""
-        return silhouettes(sample.values, labelings, self.data.as_counts(sample.weights))
+        return silhouettes(
+            self.metric.points(sample.values), labelings, self.data.as_counts(sample.weights), self.metric.base
+        )
 
     @cached_property
     def stand_ins(self) -> Neighbours:
         """Per distinct row, the place in the sample of the nearest fitted row, and its distance."""
         places, distances, left = self._places.copy(), np.zeros(len(self.data.X)), ~self._is_fitted
         if left.any():
-            found = nearest_among(self.data.X[left], self.sample.values, 1, self.method.distance)
-            places[left], distances[left] = found.indices[:, 0], found.distances[:, 0]
+            places[left], distances[left] = self.metric.nearest(self.data.X[left], self.sample.values)
         return Neighbours(places, distances)
 
     @cached_property
@@ -120,3 +131,14 @@ class Path:
     @cached_property
     def _is_fitted(self) -> np.ndarray:
         return self._places >= 0
+
+
+class UnweightedPath(Path):
+    """For methods that know no weights and cannot afford many rows. `points` are the sample's, for the base metric."""
+
+    def rows_to_fit(self) -> Sample:
+        return self.data.repeated(affordable_rows(self.method.name, self.metric.base, self.data.X.shape[1]))
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return self.metric.points(self.sample.values)

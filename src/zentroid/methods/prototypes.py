@@ -8,6 +8,7 @@ from zentroid.algorithms.neighbours import nearest_among
 from zentroid.algorithms.sampling import stratified_sample
 from zentroid.methods.base import Clustering
 from zentroid.model.assigners import Assigner, Prototypes
+from zentroid.model.metric import Metric
 from zentroid.model.preparation import as_matrix
 
 SEVERAL = 3  # the fewest rows behind a point
@@ -17,7 +18,7 @@ _ENOUGH = 0.998
 _ROUNDS = 8
 
 
-def saved_assigner(clustering: Clustering, X: np.ndarray, labels: np.ndarray, metric: str, seed: int) -> Assigner:
+def saved_assigner(clustering: Clustering, X: np.ndarray, labels: np.ndarray, metric: Metric, seed: int) -> Assigner:
     """The clustering's own assigner, or prototypes where it has none. `labels` are those of all fitted rows X."""
     if clustering.assigner is not None:
         return _veiled(clustering.assigner, X, labels)
@@ -40,7 +41,7 @@ def _veiled(assigner: Assigner, X: np.ndarray, labels: np.ndarray) -> Assigner:
     return assigner
 
 
-def _prototypes(X: np.ndarray, labels: np.ndarray, metric: str, seed: int) -> Prototypes:
+def _prototypes(X: np.ndarray, labels: np.ndarray, metric: Metric, seed: int) -> Prototypes:
     """Points such that nearly every row is nearest to one of its own group."""
 
     def nearest_point(points: np.ndarray) -> np.ndarray:

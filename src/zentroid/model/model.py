@@ -13,7 +13,8 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.model.assigners import AnyAssigner
 from zentroid.model.drift import Baseline
 from zentroid.model.preparation import Preparation
-from zentroid.table import numbers_among
+from zentroid.model.variables import AnyVariable
+from zentroid.table import Spelling, na_for, numbers_among
 
 ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete")
 
@@ -41,6 +42,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     preparation: Preparation
     assigner: AnyAssigner
     na: tuple[str, ...] | None = None  # the option as it was given
+    spelling: Spelling = Spelling()  # of the fitted file; it settles what a new file leaves open
     settings: dict[str, Any] = {}
     k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
     separated: int = 1  # the groups that density valleys part, whatever k is
@@ -59,11 +61,19 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     def named(self, names: Mapping[int, str]) -> "Model":
         return replace(self, groups=tuple(replace(group, name=names[group.group]) for group in self.groups))
 
-    def with_missing(self, spellings: Sequence[str]) -> "Model":
-        """The numbers among these count as missing too."""
-        codes = numbers_among(spellings)
-        variables = tuple(v.but(missing_codes=(*{*v.missing_codes, *codes},)) for v in self.preparation.variables)
-        return replace(self, preparation=replace(self.preparation, variables=variables))
+    def for_table(self, columns: Sequence[str], na: Sequence[str] | None = None) -> "Model":
+        """With the variables named as a table spells them, whatever their letter case, and with its `na` codes too."""
+        present, by_key = set(columns), {_name_key(name): name for name in columns}
+        codes = {name: numbers_among(values) for name, values in na_for(na, columns).items()}
+
+        def adapted(variable: AnyVariable) -> AnyVariable:
+            name = variable.name if variable.name in present else by_key.get(_name_key(variable.name), variable.name)
+            name = variable.name if name != variable.name and name in self.preparation.names else name
+            return variable.but(name=name, missing_codes=tuple(sorted({*variable.missing_codes, *codes.get(name, ())})))
+
+        return replace(
+            self, preparation=replace(self.preparation, variables=tuple(map(adapted, self.preparation.variables)))
+        )
 
     def place(self, table: pl.DataFrame | np.ndarray) -> Placement:
         """Each row's group. An array holds the values that `preparation.read` gives."""
@@ -119,3 +129,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     def _reaches(self) -> tuple[np.ndarray, np.ndarray]:
         numbers, reaches = zip(*sorted((group.group, group.reach) for group in self.groups), strict=True)
         return np.array(numbers), np.array(reaches)
+
+
+def _name_key(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -17,6 +17,7 @@ _REASONS = {
     "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),
     "density": later("The number of groups, k = {k}, is that of the dense regions found."),
     "previous": later("k = {k} carries over from the previous model, with any groups that have newly separated."),
+    "size_limits": later("We chose k = {k} because it suits the limits on the groups’ sizes."),
     "k_max": later("The search was limited to k = {k}; the data suggests more groups."),
 }
 # A criterion's name in a sentence, and what it looks for.

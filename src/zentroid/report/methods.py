@@ -30,6 +30,13 @@ METHODS = {
             "and gives each row to the group that most probably produced it."
         ),
     ),
+    "medoids": _Words(
+        later("k-medoids"),
+        later(
+            "k-medoids picks k rows as centres, so that the distances from each row to its centre add up to as little "
+            "as possible."
+        ),
+    ),
     "density": _Words(
         later("a search for dense regions"),
         later(

@@ -29,7 +29,7 @@ def _method(subject: Subject) -> Iterator[str]:
     method = subject.method
     if starts := getattr(result.method, "starts", None):
         method = language.ngettext("k-means (one start)", "k-means ({count} starts)", starts)
-    elif result.options.metric != "euclidean":
+    elif result.options.metric not in (None, "euclidean"):
         method = _("{method} ({metric} distance)", method=method, metric=result.options.metric)
     rows = _("n = {used} rows", used=result.rows_used)
     if result.rows_used < result.rows:

@@ -40,7 +40,7 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
     space = space_for(screened, options)
-    return Audit(screened, columns, space, Data(*space.fitted_rows(rows), options.seed))
+    return Audit(screened, columns, space, Data(*space.fitted_rows(rows), options.seed, space.preparation))
 
 
 def _require_enough_rows(values: np.ndarray) -> None:

@@ -15,9 +15,16 @@ class CrossTable:
     matched: int  # rows under the best one-to-one pairing
     ari: float
 
+    @classmethod
+    def of(cls, names: Sequence[str], table: np.ndarray) -> "CrossTable":
+        matched = int(table[best_pairing(table)].sum())
+        return cls(tuple(names), tuple(map(tuple, table.tolist())), matched, adjusted_rand(table))
+
+    def joined(self, columns: np.ndarray) -> "CrossTable":
+        """With each column j added into the column columns[j]."""
+        return self.of(self.labels, np.array(self.table) @ (columns[:, None] == np.arange(columns.max() + 1)))
+
 
 def crossed(names: Sequence[str], others: np.ndarray, labels: np.ndarray, order: np.ndarray) -> CrossTable:
     """`others` are positions in `names`, and `order` lists the labels by group number."""
-    table = cross_table(others, labels, shape=(len(names), len(order)))[:, order]
-    matched = int(table[best_pairing(table)].sum())
-    return CrossTable(tuple(names), tuple(map(tuple, table.tolist())), matched, adjusted_rand(table))
+    return CrossTable.of(names, cross_table(others, labels, shape=(len(names), len(order)))[:, order])

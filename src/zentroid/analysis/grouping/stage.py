@@ -1,4 +1,4 @@
-"""The grouping stage: every row of the table gets its group, and the groups are counted and numbered."""
+"""The grouping stage: every row of the table gets its group, and the groups are counted, numbered and merged."""
 
 import operator
 from dataclasses import dataclass, replace
@@ -8,16 +8,19 @@ import numpy as np
 from msgspec import structs
 
 from zentroid.analysis.audit.stage import Audit
+from zentroid.analysis.grouping.merging import merged_labels, merged_numbering
 from zentroid.analysis.grouping.numbering import Numbering, by_size, carried_over
 from zentroid.analysis.grouping.tally import Counter, Tally, Totals
 from zentroid.analysis.options import Options
 from zentroid.analysis.selection.stage import Selection
+from zentroid.analysis.size_limits import SizeLimits
+from zentroid.blocks.chunks import map_chunks
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering
 from zentroid.methods.prototypes import reaches, saved_assigner
 from zentroid.metrics.partition import group_means
-from zentroid.model.model import Model, SavedGroup
+from zentroid.model.model import Model, Placement, SavedGroup
 
 _ANCHOR_ROWS = 3000
 
@@ -25,10 +28,12 @@ _ANCHOR_ROWS = 3000
 @dataclass(frozen=True)
 class Grouping:
     clustering: Clustering  # of the distinct rows
+    unmerged: Clustering  # the same before the user's merges
+    merged: np.ndarray  # per label of the selection, its label here
+    limits: SizeLimits | None  # if rows were moved to meet them
     model: Model  # its groups are numbered label + 1, and have no names
-    labels: np.ndarray  # of every sample row; -1 for none
-    distances: np.ndarray  # of every sample row, as the model measures them
-    keeps_labels: bool  # the fitted rows have the clustering's labels, which the model alone would not give back
+    placement: Placement  # of every sample row, under those numbers
+    keeps_labels: bool  # some rows have a group that the model alone would not give back
     tally: Tally
     totals: Totals
     numbering: Numbering
@@ -38,25 +43,63 @@ class Grouping:
     def k(self) -> int:
         return self.clustering.k
 
+    @property
+    def labels(self) -> np.ndarray:
+        """Of every sample row; -1 for none."""
+        return self.placement.group - 1
+
+    @property
+    def distances(self) -> np.ndarray:
+        return self.placement.distance
+
+
+def size_limits(audit: Audit, options: Options) -> SizeLimits | None:
+    """They hold among all rows that get a group, whether fitted or assigned."""
+    rows = audit.table.rows
+    limits = SizeLimits.of(options, int((rows.missing < rows.values.shape[1]).sum()))
+    if limits is not None and not audit.table.is_whole:
+        raise InputError("Size limits need all rows in memory at once. Raise --memory, or analyse a sample.")
+    return limits
+
 
 def group(audit: Audit, selection: Selection, options: Options, previous: Model | None) -> Grouping:
     table, clustering, findings = audit.table, selection.clustering, selection.findings
     if not table.is_whole:
         finished = selection.method.finish(clustering, lambda: table.derive(audit.space.fitted_rows))
         clustering, findings = finished, (*findings, *(() if finished is clustering else finished.findings))
-    grouping = _counted(audit, clustering, _model(audit, selection, clustering, options.seed), findings)
+    model = _model(audit, selection, clustering, options.seed)
+    placement, limits = model.place(table.rows.values), size_limits(audit, options)
+    groups, fitted = placement.group, table.rows.fitted
+    if not model.assigner.is_exact:
+        groups, own = groups.copy(), clustering.labels[audit.data.inverse] + 1
+        model = structs.replace(model, agreement=float(np.mean((groups[fitted] == own)[own > 0])))
+        if table.is_whole:
+            groups[fitted] = own
+    if limits is not None and (model.assigner.offsets or not limits.hold(groups - 1)):
+        model, groups = _within(limits, model, audit)
+        placement = model.place(table.rows.values)
+        model = structs.replace(model, agreement=float(np.mean(placement.group == groups)))
+        clustering = replace(clustering, labels=groups[fitted][audit.data.firsts] - 1)
+        findings = (*findings, Finding("size_limits", least=limits.least, most=limits.most, rows=limits.rows))
+    else:
+        limits = None
+    keeps_labels, placement = not np.array_equal(groups, placement.group), placement._replace(group=groups)
+    tally, totals = _counted(audit, clustering, model, placement)
+    numbering = by_size(totals.sums.weight, totals.centers_sd)
     if previous is not None:
-        in_table_order = grouping.labels[np.argsort(table.rows.positions)]
-        numbering = carried_over(grouping.numbering, previous, table.sample.frame, in_table_order)
-        grouping = replace(grouping, numbering=numbering)
-    return grouping
+        numbering = carried_over(numbering, previous, table.sample.frame, groups[np.argsort(table.rows.positions)] - 1)
+    same = np.arange(clustering.k)
+    grouping = Grouping(
+        clustering, clustering, same, limits, model, placement, keeps_labels, tally, totals, numbering, findings
+    )
+    return _merged(grouping, audit, options) if options.merge else grouping
 
 
 def _model(audit: Audit, selection: Selection, clustering: Clustering, seed: int) -> Model:
     data = audit.data
     X = data.X if len(data.X) == len(data.inverse) else data.X[data.inverse]
     labels = clustering.labels[data.inverse]
-    assigner = saved_assigner(clustering, X, labels, selection.method.distance, seed)
+    assigner = saved_assigner(clustering, X, labels, selection.path.metric, seed)
     assigned = assigner.nearest(X if labels.min() >= 0 else X[labels >= 0])
     limits = reaches(assigned.distances, assigned.groups, clustering.k)
     groups = tuple(SavedGroup(label + 1, "", None, float(reach)) for label, reach in enumerate(limits))
@@ -64,25 +107,61 @@ def _model(audit: Audit, selection: Selection, clustering: Clustering, seed: int
     return Model(selection.method.name, groups, audit.space.preparation, numbered)  # type: ignore[arg-type]
 
 
-def _counted(audit: Audit, clustering: Clustering, model: Model, findings: tuple[Finding, ...]) -> Grouping:
-    table, data, rows = audit.table, audit.data, audit.table.rows
-    own = clustering.labels[data.inverse]
-    keeps_labels = table.is_whole and not model.assigner.is_exact
-    few = data.of_every_group(clustering.labels, _ANCHOR_ROWS)
+def _within(limits: SizeLimits, model: Model, audit: Audit) -> tuple[Model, np.ndarray]:
+    """The model with the offsets that meet the limits, and each row's group. Equal rows may be parted to meet them."""
+    rows, assigner, preparation = audit.table.rows, model.assigner, model.preparation
+    if not assigner.is_exact:
+        raise InputError(
+            "The groups of --method {method} have no borders that could be moved to meet size limits. "
+            "Use --method kmeans, mixture or medoids.",
+            method=model.method,
+        )
+    grouped = np.flatnonzero(rows.missing < rows.values.shape[1])
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def costs(chunk: slice) -> np.ndarray:
+        by_point = np.nan_to_num(assigner.costs(preparation.scaled(rows.values[grouped[chunk]]), preparation))
+        by_point = np.minimum(by_point - by_point.min(axis=1, keepdims=True), 1e9)  # an outlier's would swamp the rest
+        return np.column_stack([by_point[:, assigner.group_array == number].min(axis=1) for number in model.names])
+
+    labels, offsets = limits.met(np.concatenate(map_chunks(costs, len(grouped), len(preparation.owners))))
+    groups = np.zeros(len(rows.values), np.int32)
+    groups[grouped] = labels + 1
+    moved = structs.replace(assigner, offsets=tuple(offsets[assigner.group_array - 1].tolist()))
+    return structs.replace(model, assigner=moved), groups
+
+
+def _counted(audit: Audit, clustering: Clustering, model: Model, placement: Placement) -> tuple[Tally, Totals]:
+    table, few = audit.table, audit.data.of_every_group(clustering.labels, _ANCHOR_ROWS)
     anchors = model.preparation.unprojected(group_means(few.values, few.weights, clustering.labels[few.rows])[0])
-    counter = Counter(table.screen, audit.space, model, anchors, own if keeps_labels else None)
-    placement = model.place(rows.values)
-    tally = counter.count(rows, placement) if table.is_whole else reduce(operator.add, table.visit(counter))
+    counter = Counter(table.screen, audit.space, model, anchors)
+    tally = counter.count(table.rows, placement) if table.is_whole else reduce(operator.add, table.visit(counter))
     if table.screen.fills_missing and not tally.fitted[1:].all():
         raise InputError(
             "One of the {k} groups would rest on filled-in values alone. Choose a smaller -k, or --missing drop.",
             k=clustering.k,
         )
-    labels = placement.group - 1
-    if not model.assigner.is_exact:
-        model = structs.replace(model, agreement=float(np.mean((labels[rows.fitted] == own)[own >= 0])))
-    if keeps_labels:
-        labels[rows.fitted] = own
-    totals = Totals(tally.sums, anchors, model.preparation)
-    numbering = by_size(totals.sums.weight, totals.centers_sd)
-    return Grouping(clustering, model, labels, placement.distance, keeps_labels, tally, totals, numbering, findings)
+    return tally, Totals(tally.sums, anchors, model.preparation)
+
+
+def _merged(grouping: Grouping, audit: Audit, options: Options) -> Grouping:
+    merged, model = merged_labels(options.merges, grouping.numbering), grouping.model
+    numbers, reach = np.r_[0, merged + 1].astype(np.int32), np.array([group.reach for group in model.groups])
+    groups = tuple(SavedGroup(g + 1, "", None, float(reach[merged == g].max())) for g in range(merged.max() + 1))
+    model = structs.replace(model, groups=groups, assigner=model.assigner.regrouped(numbers))
+    clustering = grouping.clustering.relabelled(merged)
+    placement = model.place(audit.table.rows.values)._replace(group=numbers[grouping.placement.group])
+    if (limits := size_limits(audit, options)) is not None and not limits.hold(placement.group - 1):
+        raise InputError("The merged group has more rows than --max-size allows. Raise it, or merge other groups.")
+    tally, totals = _counted(audit, clustering, model, placement)
+    return replace(
+        grouping,
+        clustering=clustering,
+        merged=merged,
+        model=model,
+        placement=placement,
+        tally=tally,
+        totals=totals,
+        numbering=merged_numbering(grouping.numbering, merged),
+        findings=tuple(finding.regrouped(merged) for finding in grouping.findings),
+    )

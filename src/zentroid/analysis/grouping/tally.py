@@ -67,15 +67,12 @@ class Counter:
     space: Space
     model: Model  # its groups are numbered label + 1
     anchors: np.ndarray  # per label, a point near the mean in scaled coordinates
-    labels: np.ndarray | None  # of the fitted rows, where the model alone would not give them back
 
     def __call__(self, rows: Rows) -> Tally:
         return self.count(rows, self.model.place(rows.values))
 
     def count(self, rows: Rows, placement: Placement) -> Tally:
-        groups, bins = placement.group.copy(), len(self.anchors) + 1
-        if self.labels is not None:
-            groups[rows.fitted] = self.labels + 1
+        groups, bins = placement.group, len(self.anchors) + 1
         incomplete, outliers = rows.missing > 0, np.flatnonzero(rows.is_outlier)
         fates = np.where(rows.fitted[incomplete], 0, np.where(groups[incomplete], 1, 2))
         return Tally(

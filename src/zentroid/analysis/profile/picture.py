@@ -40,12 +40,12 @@ def picture(
     else:
         means = np.array([[summary.center for summary in totals.summaries(label)] for label in range(grouping.k)])
         plane, centers = values[:, [0, -1]], means[:, [0, -1]]
-    path, k, overruled = selection.path, grouping.k, selection.overruled
+    path, k, overruled = selection.path, grouping.unmerged.k, selection.overruled
     around = [
         size for size in (k - 1, k + 1) if size > 1 and size in selection.sweep.steps and selection.sweep.path is path
     ]
     neighbouring = {size: path.labels(path.fitted(size), distinct) for size in around} | {
-        k: clustering.labels[distinct]
+        k: grouping.unmerged.labels[distinct]
     }
     return Picture(
         values=values,

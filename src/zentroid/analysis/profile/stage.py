@@ -73,7 +73,9 @@ def profile(
         k=grouping.k,
         verdict=stability.verdict,
         evidence=stability.evidence,
-        choice=replace(selection.choice, splits_next=None if splits_next is None else numbering.one(splits_next)),
+        choice=replace(
+            selection.choice, splits_next=None if splits_next is None else numbering.one(grouping.merged[splits_next])
+        ),
         groups=groups.groups(audit, grouping, stability, members, silhouettes, options),
         withinss=withinss,
         betweenss=betweenss,

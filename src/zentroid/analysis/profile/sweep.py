@@ -17,7 +17,7 @@ def sweep_on_all_rows(
         return rows
     growth = sizes.sum() / len(audit.data.inverse)
     own = next((row for row in rows if row.k == grouping.k), None)
-    if own is None or selection.sweep.path is not selection.path:
+    if own is None or grouping.clustering is not grouping.unmerged or selection.sweep.path is not selection.path:
         own, factor, totss = None, growth, rows[0].withinss * growth
     else:
         factor = withinss / own.withinss if own.withinss else growth

@@ -15,6 +15,7 @@ from zentroid.methods.base import Clustering, Method
 from zentroid.methods.kmeans import KMeans
 from zentroid.methods.path import Path
 from zentroid.metrics.partition import ranks_by_size
+from zentroid.model.metric import SELF_SCALING
 from zentroid.model.model import Model
 
 
@@ -34,7 +35,10 @@ class Selection:
 
 def require_fitting_options(options: Options) -> None:
     """Refuses an option that belongs to other methods than the one asked for."""
-    for name in options.changed().keys() & {*Options.named("of_method"), "k"}:
+    if options.metric in SELF_SCALING and options.pca is not None:
+        raise InputError("--metric {metric} measures the columns themselves. Leave out --pca.", metric=options.metric)
+    given = options.changed().keys() - ({"metric"} if options.metric == "euclidean" else set())
+    for name in sorted(given & {*Options.named("of_method"), "k"}):
         if not _takes(KMeans if options.method == "auto" else method_class(options.method), name):
             takers = [method for method in METHODS if _takes(method_class(method), name)]
             raise InputError(
@@ -70,6 +74,8 @@ def select(structure: Structure, options: Options, previous: Model | None) -> Se
         sweep = sweep.through(clustering)
     ranks = ranks_by_size(clustering.labels, structure.data.weights)
     findings = tuple(finding.regrouped(ranks) for finding in (*proposal.findings, *clustering.findings))
+    if not path.metric.is_euclidean:
+        findings += (Finding("metric", metric=path.metric.name),)
     proposal = replace(proposal, clustering=clustering.relabelled(ranks), sweep=sweep)
     choice = explained(proposal, structure.natural, options)
     return Selection(path, proposal.clustering, sweep, choice, findings, proposal.overruled)

@@ -23,6 +23,7 @@ class Assigner(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
 
     points: Matrix
     groups: tuple[int, ...]  # per point: labels from 0 while fitting, group numbers in a saved model
+    offsets: tuple[float, ...] | None = None  # per point, added to its cost so that the groups meet size limits
 
     is_exact: ClassVar[bool] = True  # the rule is the method's own, so it gives every fitted row its group back
     gives_probabilities: ClassVar[bool] = False
@@ -35,13 +36,23 @@ class Assigner(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
         """For rows as `preparation.scaled` gives them, with NaN for missing values. It may overwrite them."""
         return self.nearest(self.completed(scaled, preparation))
 
+    def costs(self, scaled: np.ndarray, preparation: Preparation) -> np.ndarray:
+        """For rows as in `assign`, the cost of each point without its offset. A row joins the cheapest."""
+        raise NotImplementedError
+
+    def cheapest(self, costs: np.ndarray) -> np.ndarray:
+        return (costs if self.offsets is None else costs + self.offsets).argmin(axis=1)
+
     def regrouped(self, groups: np.ndarray) -> Self:
         """With each group g replaced by groups[g], which renumbers or merges them."""
         return msgspec.structs.replace(self, groups=tuple(groups[self.group_array].tolist()))
 
     def is_sound(self, preparation: Preparation) -> bool:
         """Whether a model file that was edited still makes sense."""
-        return len(self.points) == len(self.groups) and all(len(point) == preparation.width for point in self.points)
+        counts_match = (
+            len(self.points) == len(self.groups) == len(self.groups if self.offsets is None else self.offsets)
+        )
+        return counts_match and all(len(point) == preparation.width for point in self.points)
 
     @cached_property
     def point_array(self) -> np.ndarray:

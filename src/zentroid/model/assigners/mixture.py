@@ -36,13 +36,15 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
         )
 
     def nearest(self, X: np.ndarray) -> Assigned:
-        return self._most_probable(X, X)
+        return self._assigned(self._log_joint(X), X)
 
     def assign(self, scaled: np.ndarray, preparation: Preparation) -> Assigned:
-        """Missing values drop out of the likelihood, unless a projection needs them all."""
-        if self.projection is not None or preparation.projection is not None:
-            return super().assign(scaled, preparation)
-        return self._most_probable(scaled, self.completed(scaled.copy(), preparation))
+        return self._assigned(-self.costs(scaled, preparation), self.completed(scaled, preparation))
+
+    def costs(self, scaled: np.ndarray, preparation: Preparation) -> np.ndarray:
+        """Minus the log of the joint density. Missing values drop out of it, unless a projection needs them all."""
+        is_projected = self.projection is not None or preparation.projection is not None
+        return -self._log_joint(self.completed(scaled.copy(), preparation) if is_projected else scaled)
 
     def is_sound(self, preparation: Preparation) -> bool:
         projection, k = self.projection, len(self.points)
@@ -67,9 +69,11 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
             self.covariance_type, np.array(self.proportions), means, np.reshape(self.covariances, shape)
         )
 
-    def _most_probable(self, X: np.ndarray, completed: np.ndarray) -> Assigned:
-        logs = mixture.log_joint(self.parameters, mixture.Data.of(X if self.projection is None else self.projection(X)))
-        component = logs.argmax(axis=1)
+    def _log_joint(self, X: np.ndarray) -> np.ndarray:
+        return mixture.log_joint(self.parameters, mixture.Data.of(X if self.projection is None else self.projection(X)))
+
+    def _assigned(self, logs: np.ndarray, X: np.ndarray) -> Assigned:
+        component = self.cheapest(-logs)
         groups, odds = self.group_array[component], np.exp(logs - logs.max(axis=1, keepdims=True))
         own = (odds * (self.group_array == groups[:, None])).sum(axis=1)
-        return Assigned(groups, np.linalg.norm(completed - self.point_array[component], axis=1), own / odds.sum(axis=1))
+        return Assigned(groups, np.linalg.norm(X - self.point_array[component], axis=1), own / odds.sum(axis=1))
