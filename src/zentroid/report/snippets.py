@@ -42,7 +42,8 @@ def r(result: Result, language: Language) -> str:
 
 def are_possible(result: Result) -> bool:
     """With two groups or more, and column names that fit on a few pages."""
-    return result.k > 1 and sum(len(column.name) + 4 for column in result.columns) <= 15_000
+    plain = len(result.preparation.numeric) == len(result.columns) and result.preparation.row_scale is None
+    return plain and result.k > 1 and sum(len(column.name) + 4 for column in result.columns) <= 15_000
 
 
 def repeat_the_fit(result: Result) -> bool:

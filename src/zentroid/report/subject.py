@@ -68,8 +68,8 @@ class Subject:
         largest = sorted(self.result.groups, key=lambda group: -group.weight)[:most]
         return sorted(largest, key=lambda group: group.number)
 
-    def value(self, column: Column, value: float) -> str:
-        return self.language.number(value, column.decimals)
+    def value(self, column: Column, value: float | str) -> str:
+        return value if isinstance(value, str) else self.language.number(value, column.decimals)
 
     def amount(self, column: Column, value: float) -> str:
         return self.labels[column.name].amount(self.value(column, value))

@@ -56,7 +56,12 @@ def loadings(subject: Subject, components: Components) -> Table:
         for number, share in enumerate(components.explained[:count], 1)
     ]
     rows = [
-        Row([subject.labels[name].text, *(Cell(language.signed(x, 2), lean=x, tint=0) for x in weights[name])])
+        Row(
+            [
+                subject.labels[name].text if name in subject.labels else name,
+                *(Cell(language.signed(x, 2), lean=x, tint=0) for x in weights[name]),
+            ]
+        )
         for name in shown
     ]
     note = _("Loadings say how much each column contributes to a component, and in which direction.")

@@ -27,13 +27,14 @@ class Plots:
     def available(self) -> list[str]:
         """The names of the figures that this result has."""
         result, picture = self._subject.result, self._subject.result.picture
+        numeric = len(result.preparation.numeric) == len(result.columns)
         applies = {
             "data": True,
             "scatter": True,
             "profile": True,
-            "distributions": True,
-            "pairs": len(result.columns) > 2,
-            "scaling": True,
+            "distributions": numeric,
+            "pairs": numeric and len(result.columns) > 2,
+            "scaling": numeric,
             "elbow": len(result.sweep) > 0,
             "silhouette": any(row.silhouette is not None for row in result.sweep),
             "silhouettes": result.k > 1 and np.isfinite(picture.silhouettes[picture.groups > 0]).any(),

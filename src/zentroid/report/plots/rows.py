@@ -107,7 +107,7 @@ def _other(rows: np.ndarray, position: int, name: str) -> Layer:
 
 def _plane(canvas: Canvas) -> tuple[np.ndarray, Ruler, Ruler]:
     picture, variables = canvas.result.picture, canvas.result.columns
-    if len(variables) == 1:
+    if len(variables) == 1 and not picture.components:
         points = np.column_stack([shaken(picture.values), np.random.default_rng(0).random(len(picture.values))])
         return points, Ruler.around(points[:, 0], variables[0].log_offset), Ruler(-0.2, 1.2)
     points = shaken(picture.plane)
