@@ -79,6 +79,19 @@ def test_a_sampled_search_is_as_good_and_finds_a_small_distant_group(monkeypatch
         assert k_medoids(X, 5, seed=seed).loss <= 1.002 * exhaustive.loss
 
 
+def test_wide_rows_come_close_without_trying_every_swap(monkeypatch):
+    X = blobs(2500, 30)
+    exhaustive = k_medoids(X, 12)
+    monkeypatch.setattr("zentroid.algorithms.medoids.EXHAUSTIVE_WORK", 0)
+    assert k_medoids(X, 12).loss <= 1.002 * exhaustive.loss
+
+
+def test_too_many_medoids_for_the_memory_are_refused(monkeypatch):
+    monkeypatch.setattr("zentroid.algorithms.medoids.available_memory", lambda: 10**9)
+    with pytest.raises(InputError, match=r"9000 medoids needs .* GB"):
+        k_medoids(blobs(12_000, 2), 9000)
+
+
 def test_memory_is_linear():
     X = blobs(100_000, 3)
     k_medoids(X[:2000], 4)
@@ -86,7 +99,7 @@ def test_memory_is_linear():
     k_medoids(X, 4, restarts=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1000 * len(X)
+    assert peak < 1500 * len(X)
 
 
 @pytest.mark.parametrize("n", [300, 3000, 25_000])

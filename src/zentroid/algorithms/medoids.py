@@ -2,7 +2,8 @@
 
 The swaps are FasterPAM's (Schubert and Rousseeuw 2021), but no table of all distances is kept. They run on the
 distances to a shortlist of candidates: first random rows, then the most central members of each group, and last any
-row whose swap would still help. Long tables are searched on a sample, and their medoids then centred on all rows.
+row whose swap would still help. Where trying every swap on all rows is too dear, a sample of the rows says which might.
+Long tables are searched on a sample altogether, and their medoids then centred on all rows.
 """
 
 from contextlib import nullcontext
@@ -15,6 +16,7 @@ from zentroid.algorithms.distance_table import CACHED_CELLS, SMALL_ROWS, map_ban
 from zentroid.algorithms.duplicates import distinct_rows, row_hashes
 from zentroid.algorithms.neighbours import nearest_in
 from zentroid.algorithms.spaces import Metric, Pairwise, Rows, Space, space_of
+from zentroid.blocks.machine import available_memory
 from zentroid.blocks.threads import map_threads, serially
 from zentroid.errors import InputError
 from zentroid.kernels.medoids import LEAST_GAIN, Assignment, add_swap_changes, swap_until_stable
@@ -22,8 +24,9 @@ from zentroid.kernels.simd import LANES
 from zentroid.kernels.spatial.table import empty_table
 
 MOST_SEARCHED = 20_000  # rows; more are sampled
-EXHAUSTIVE_WORK = 1e10  # rows x rows x (columns + 8) up to which every swap is tried
+EXHAUSTIVE_WORK = 1e10  # rows x rows x (columns + 8) up to which every swap is tried on all rows
 
+_ALWAYS_FREE = 2**28  # bytes not worth asking the system about
 _WIDE = 64  # columns, beyond which a distance costs far more than looking it up
 _REPLACED = 0.4  # the share of the medoids that a restart replaces
 _AT_ONCE = 2  # restarts that run side by side; not the thread count, which must not show in the result
@@ -79,8 +82,8 @@ class _Rows:
     def __getitem__(self, chosen: Rows) -> "_Rows":
         return _Rows(self.space[chosen], self.weights[chosen])
 
-    def assigned(self, medoids: np.ndarray) -> Assignment:
-        labels, distances = nearest_in(self.space, self.space[medoids], min(2, len(medoids)))
+    def assigned(self, medoids: Space) -> Assignment:
+        labels, distances = nearest_in(self.space, medoids, min(2, len(medoids)))
         second = distances[:, 1].copy() if len(medoids) > 1 else np.full(len(self), np.inf)
         return Assignment(self.weights, labels[:, 0].copy(), distances[:, 0].copy(), second)
 
@@ -118,33 +121,39 @@ def _search(rows: _Rows, k: int, restarts: int, rng: np.random.Generator) -> np.
     if n <= max(SMALL_ROWS * (3 if costly else 1), _shortlist_size(k)):  # the dearer a distance, the more a table saves
         return _swap_among(rows, medoids, np.arange(n), restarts, rng)[0]
     if n > (size := max(MOST_SEARCHED, 4 * _shortlist_size(k))):
-        drawn, sample = rows.sample(_importance(rows.assigned(medoids)), size, rng)
-        medoids = _by_shortlists(sample, rng.choice(len(sample), k, replace=False), restarts, rng)
-        return _centred(rows, drawn[medoids], rng)
-    medoids = _by_shortlists(rows, medoids, restarts, rng)
-    while n * n * (columns + 8) <= EXHAUSTIVE_WORK and len(candidates := _helpful_candidates(rows, medoids)):
-        before, medoids = medoids, _swap_among(rows, medoids, candidates, 0, rng)[0]
-        if np.array_equal(medoids, before):  # the gain was at the very edge of LEAST_GAIN
-            break
-    return medoids
+        drawn, sample = rows.sample(_importance(rows.assigned(rows.space[medoids])), size, rng)
+        return _centred(rows, drawn[_search(sample, min(k, len(sample)), restarts, rng)], rng)
+    medoids, loss = _by_shortlists(rows, medoids, restarts, rng)
+    exhaustive = n * n * (columns + 8) <= EXHAUSTIVE_WORK
+    while True:
+        assignment = rows.assigned(rows.space[medoids])
+        sample = rows if exhaustive else rows.sample(_importance(assignment), 4 * _shortlist_size(k), rng)[1]
+        if not len(candidates := _helpful_candidates(rows.space, assignment.labels, sample, rows.space[medoids])):
+            return medoids
+        before, (medoids, loss) = loss, _swap_among(rows, medoids, candidates, 0, rng)
+        if loss >= before * (1 - (0 if exhaustive else _SETTLED)):
+            return medoids
 
 
 def _shortlist_size(k: int) -> int:
-    return max(256, 3 * k)
+    """Four candidates a medoid, and fewer where the table of their distances would grow large."""
+    return max(min(max(256, 4 * k), 1024), 2 * k)
 
 
-def _by_shortlists(rows: _Rows, medoids: np.ndarray, restarts: int, rng: np.random.Generator) -> np.ndarray:
+def _by_shortlists(
+    rows: _Rows, medoids: np.ndarray, restarts: int, rng: np.random.Generator
+) -> tuple[np.ndarray, float]:
     """Swaps among random rows, and then among central members and a few random rows for as long as that pays."""
     k, size = len(medoids), _shortlist_size(len(medoids))
-    candidates, _ = rows.sample(_importance(rows.assigned(medoids)), size, rng)
+    candidates, _ = rows.sample(_importance(rows.assigned(rows.space[medoids])), 2 * size, rng)
     medoids, loss = _swap_among(rows, medoids, candidates, restarts, rng)
     while True:
-        assignment = rows.assigned(medoids)
+        assignment = rows.assigned(rows.space[medoids])
         central = [group[_most_central(rows[group], size * 3 // 4 // k, rng)] for group in _groups(assignment.labels)]
         candidates = np.concatenate([*central, rows.sample(_importance(assignment), size // 4, rng)[0]])
         before, (medoids, loss) = loss, _swap_among(rows, medoids, candidates, restarts, rng)
         if loss >= before * (1 - _SETTLED):
-            return medoids
+            return medoids, loss
         restarts //= 2
 
 
@@ -158,6 +167,12 @@ def _swap_among(
     k, n = len(medoids), len(rows)
     listed = np.append(medoids, rng.permutation(np.setdiff1d(candidates, medoids)))
     batches = [listed[first : first + LANES] for first in range(0, len(listed), LANES)]
+    if (needed := 8 * n * (len(listed) + _AT_ONCE * k)) > _ALWAYS_FREE and needed > 0.8 * available_memory():
+        raise InputError(
+            "The search for {k} medoids needs {needed} GB, which is more than can be spared. Choose fewer groups.",
+            k=k,
+            needed=round(needed / 1e9, 1),
+        )
     table = empty_table(len(batches) * n, LANES).reshape(-1, n, LANES)
 
     def descend(start: np.ndarray) -> tuple[np.ndarray, float]:
@@ -178,23 +193,23 @@ def _swap_among(
     return listed[best[0]], best[1]
 
 
-def _helpful_candidates(rows: _Rows, medoids: np.ndarray) -> np.ndarray:
-    """Tries every swap. Returns the best candidates of each group, or none if no swap lowers the loss."""
-    assignment, k, n, height = rows.assigned(medoids), len(medoids), len(rows), CACHED_CELLS // LANES
-    bands = [slice(start, start + height) for start in range(0, n, height)]
+def _helpful_candidates(space: Space, labels: np.ndarray, rows: _Rows, medoids: Space) -> np.ndarray:
+    """Tries every row of the space in every swap. Returns the best of each label, or none if the `rows` gain nothing."""
+    assignment, k, n, height = rows.assigned(medoids), len(medoids), len(space), CACHED_CELLS // LANES
+    bands = [slice(start, start + height) for start in range(0, len(rows), height)]
     parts = [(rows.space[band], Assignment(*(field[band] for field in assignment))) for band in bands]
 
     def best_changes(first: int) -> np.ndarray:
-        candidates, changes = rows.space[first : first + LANES], np.zeros((k + 1, LANES))
-        for space, part in parts:
-            add_swap_changes(space.distances_to(candidates), part, changes)
+        candidates, changes = space[first : first + LANES], np.zeros((k + 1, LANES))
+        for band, part in parts:
+            add_swap_changes(band.distances_to(candidates), part, changes)
         return changes[:k].min(axis=0) + changes[k]
 
     changes = np.concatenate(map_threads(best_changes, range(0, n, LANES)))[:n]
     if changes.min() >= -LEAST_GAIN * (assignment.nearest * rows.weights).sum():
         return np.empty(0, np.intp)
-    order = np.lexsort((changes, assignment.labels))
-    ranks = np.arange(n) - np.searchsorted(assignment.labels[order], assignment.labels[order])
+    order = np.lexsort((changes, labels))
+    ranks = np.arange(n) - np.searchsorted(labels[order], labels[order])
     return order[ranks < _shortlist_size(k) // k]
 
 
@@ -202,7 +217,7 @@ def _centred(rows: _Rows, medoids: np.ndarray, rng: np.random.Generator) -> np.n
     """Move each medoid to the most central member of its group and assign the rows anew, as long as that pays."""
     medoids, before = medoids.copy(), np.inf
     while True:
-        weights, labels, distances, _ = rows.assigned(medoids)
+        weights, labels, distances, _ = rows.assigned(rows.space[medoids])
         if (loss := (weights * distances).sum()) >= before * (1 - _SETTLED):
             return medoids
         before = loss
