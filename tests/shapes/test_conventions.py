@@ -8,7 +8,7 @@ import pytest
 from shapes.cases import blobs
 from sklearn.utils.estimator_checks import check_estimator
 
-from zentroid import DBSCAN, HDBSCAN, AgglomerativeClustering
+from zentroid import DBSCAN, HDBSCAN, AgglomerativeClustering, silhouette_score
 
 ESTIMATORS = [AgglomerativeClustering, DBSCAN, HDBSCAN]
 
@@ -42,3 +42,22 @@ dbscan.dbscan(X, k_distance.choose_eps(X).eps)
 print([name for name in ("sklearn", "scipy.spatial", "scipy.cluster", "scipy.sparse") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda X: DBSCAN(n_jobs=1).fit(X),
+        lambda X: HDBSCAN(n_jobs=1).fit(X).predict(X),
+        lambda X: silhouette_score(X, X[:, 0] > 0, n_jobs=1),
+    ],
+    ids=["DBSCAN", "HDBSCAN", "silhouette"],
+)
+def test_one_job_starts_no_thread(monkeypatch, job):
+    helpers = []
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    monkeypatch.setattr("zentroid.blocks.threads._crew.share", lambda work, count: (helpers.append(count), work()))
+    job(blobs(6000, 4))
+    assert not helpers
+    DBSCAN().fit(blobs(6000, 4))
+    assert helpers

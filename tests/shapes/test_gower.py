@@ -72,6 +72,8 @@ def test_weights_and_categories_by_name_or_position():
     [
         ([[1], [np.inf]], {}, "finite"),
         ([1, 2], {}, "shape"),
+        (pl.LazyFrame({"a": [1, 2]}), {}, "in memory"),
+        (pl.DataFrame({"a": [[1], [2]]}), {}, "column a holds several"),
         ([[1], [2]], {"weights": [1, 2]}, "1 column weights"),
         ([[1], [2]], {"weights": [-1]}, "none negative"),
         ([[1], [2]], {"categorical": ["town"]}, "no column 'town'"),

@@ -46,6 +46,14 @@ def test_a_function_as_metric_and_optimal_ordering():
     assert_same_tree(linkage(X, optimal_ordering=True), scipy.linkage(X, optimal_ordering=True))
 
 
+@pytest.mark.parametrize("metric", ["precomputed", "manhattan"])
+def test_optimal_ordering_under_metrics_that_scipy_lacks(metric):
+    X = blobs(70, 2)
+    condensed = pdist(X, "cityblock")
+    Z = linkage(squareform(condensed) if metric == "precomputed" else X, "average", metric, optimal_ordering=True)
+    assert_same_tree(Z, scipy.linkage(condensed, "average", optimal_ordering=True))
+
+
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_wards_rounds_merge_mutually_nearest_clusters(kind):
     """Ties allow several trees, so this replays the merges: none may have a cheaper alternative."""
@@ -129,14 +137,16 @@ def test_hours_of_work_are_refused(monkeypatch):
         (([[1, np.inf], [2, 3]],), "finite"),
         ((np.ones((4, 2)), "best"), "Invalid method"),
         ((np.ones((4, 2)), "ward", "cosine"), "Euclidean"),
+        ((np.ones((4, 4)), "centroid", "precomputed"), "Euclidean"),
         ((np.ones((4, 2)), "single", "unheard of"), "unknown"),
         ((np.zeros((4, 2)), "single", "cosine"), "undefined"),
         ((np.ones((4, 2)), "single", "precomputed"), "square"),
     ],
 )
 def test_bad_input_is_named(arguments, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=message) as raised:
         linkage(*arguments)
+    assert "--" not in str(raised.value), "a caller in Python has no flags"
 
 
 def test_a_square_table_of_distances_is_noticed():

@@ -194,7 +194,7 @@ def _swap_among(
 
 
 def _helpful_candidates(space: Space, labels: np.ndarray, rows: _Rows, medoids: Space) -> np.ndarray:
-    """Tries every row of the space in every swap. Returns the best of each label, or none if the `rows` gain nothing."""
+    """Tries every row of the space in every swap. Returns the best of each label, or none if `rows` gain nothing."""
     assignment, k, n, height = rows.assigned(medoids), len(medoids), len(space), CACHED_CELLS // LANES
     bands = [slice(start, start + height) for start in range(0, len(rows), height)]
     parts = [(rows.space[band], Assignment(*(field[band] for field in assignment))) for band in bands]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils.validation import validate_data
 
 from zentroid.algorithms.distance_table import table_between
@@ -92,11 +93,16 @@ class Encoding:
 def _columns(X: Any) -> "list[pl.Series]":
     from zentroid.table.frames import as_frame  # no other metric has to wait for Polars
 
-    if not hasattr(X, "columns"):
-        X = np.asarray(X, None if isinstance(X, np.ndarray) and X.dtype.kind != "U" else object)
+    if issparse(X):
+        raise TypeError("Sparse data is not supported under Gower's distance. Convert it with X.toarray().")
+    if not hasattr(X, "shape") or (isinstance(X, np.ndarray) and X.dtype.kind == "U"):
+        X = np.asarray(X, object)
     if len(X.shape) != 2 or 0 in X.shape:
-        raise ValueError(f"Gower's distance needs a table with rows and columns, but this has the shape {X.shape}.")
-    return as_frame(X.reset_index(drop=True) if hasattr(X, "iloc") else X).get_columns()
+        raise ValueError(f"Gower's distance needs a table in memory with rows and columns, not the shape {X.shape}.")
+    columns = as_frame(X.reset_index(drop=True) if hasattr(X, "iloc") else X).get_columns()
+    if nested := [column.name for column in columns if column.dtype.is_nested()]:
+        raise ValueError(f"The column {nested[0]} holds several values in a cell. Split it, or leave it out.")
+    return columns
 
 
 def _as_text(column: "pl.Series") -> "pl.Series":
