@@ -59,7 +59,7 @@ KEPT = {
 
 
 def audit(frame, **options):
-    return choose_columns(frame, {}, None, Options(**options))
+    return choose_columns(frame, {}, None, Options(**options), (), {})
 
 
 def beside_measurements(name, values):

@@ -22,6 +22,7 @@ STAGES = ("read", "sample", "audit", "structure", "selection", "grouping", "stab
 
 # The sections of --help
 OUTPUT, COLUMNS, METHOD, READING, LARGE = "Output", "What is clustered", "Method", "Reading the table", "Large tables"
+LOGS = "Several rows per unit"
 
 
 def option(default: Any, section: str, stage: str, **rules: Any) -> Any:
@@ -83,6 +84,14 @@ class Options(Reading):
     """Columns not to cluster."""
     types: dict[str, str] | None = option(None, COLUMNS, "audit")
     """A column's type, as in region=category: number, rating, category, key, or cycle:24. Default: guessed."""
+    by: str | None = option(None, LOGS, "read")
+    """Roll a transaction log or a panel up to a row for each value of this column, such as customer_id."""
+    amount: list[str] | None = option(None, LOGS, "read")
+    """The columns whose product is a line's amount, such as quantity price; "" for none. Default: guessed."""
+    date: str | None = option(None, LOGS, "read")
+    """The log's column of dates; "" for none. Default: guessed."""
+    invoice: str | None = option(None, LOGS, "read")
+    """The log's column of invoice or order numbers; "" for none. Default: guessed."""
     method: MethodName = option("auto", METHOD, "selection", inherited=True)
     """auto is k-means unless the groups' shape rules it out."""
     metric: str | None = option(None, METHOD, "audit", inherited=True, of_method=True)
@@ -134,6 +143,8 @@ class Options(Reading):
         if not isinstance(self.column_weights, dict | None):
             raise InputError("--column-weights takes pairs of column and weight, such as revenue=2.")
         super().__post_init__()
+        if self.by is None and (self.amount, self.date, self.invoice) != (None, None, None):
+            raise InputError("--amount, --date and --invoice say how to roll a log up. Give --by as well.")
         if self.k is not None and self.height is not None:
             raise InputError("-k and --height both say where to cut the tree. Give one of them.")
         if self.k is not None and self.k_max is not None and self.k > self.k_max:
@@ -167,6 +178,8 @@ class Options(Reading):
 
     def first_stage_unlike(self, other: "Options") -> str:
         """The first stage that these options and the other ones may run differently."""
+        if self.by is not None and self.types != other.types:  # they decide which columns are averaged
+            return STAGES[0]
         unlike = [option for option in fields(self) if getattr(self, option.name) != getattr(other, option.name)]
         return min((option.metadata.get("stage", "read") for option in unlike), key=STAGES.index, default=STAGES[-1])
 

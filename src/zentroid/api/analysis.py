@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
+from msgspec import structs
 
 from zentroid.analysis.labelling import Labeller
 from zentroid.analysis.options import Options
@@ -45,7 +46,7 @@ def run(table: Any, given: Mapping[str, Any], progress: Progress, out: Path | bo
     """With `out`, a folder or True for the default one, it is first made sure that the results can be saved there."""
     request = Request.of(given)
     with ExitStack() as stack, worded_failures(temporary_files()):
-        source = stack.enter_context(opened(table, request.options, progress, request.remembered))
+        source = stack.enter_context(opened(table, request.options, progress, request.remembered, request.roll_up))
         if out:
             folder = _output_folder(None if out is True else out, source, request.options)
             folder.require_room(
@@ -62,7 +63,7 @@ class Analysis:
         self.result = replace(study.result, findings=(*study.result.findings, *request.findings))
         self.language = Language(self.result.options.lang)
         self.names = group_names(self.result, self.language)
-        self.model = Model(study.model.named(self.names))
+        self.model = Model(structs.replace(study.model.named(self.names), recipe=shared.source.recipe))
         self._label, self._renamed = partial(_labelled, study.labeller, self.model.saved), study.labeller.renamed
         self._request, self._study, self._shared, self._progress = request, study, shared, progress
         self._release = shared.held_by(self)
@@ -76,7 +77,10 @@ class Analysis:
 
     def changed(self, changes: Mapping[str, Any], progress: Progress) -> "Analysis":
         source, request = self._open_source, Request.of({**self._request.given, **changes})
-        if request.options.first_stage_unlike(self._request.options) == "read":
+        has_recipe = source.recipe or (request.previous and request.previous.saved.recipe)
+        if request.options.first_stage_unlike(self._request.options) == "read" or (
+            "previous" in changes and has_recipe
+        ):
             return run(self._shared.given, request.given, progress)
         earlier = self._study if request.previous is self._request.previous else None
         with worded_failures(temporary_files()):

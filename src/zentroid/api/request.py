@@ -6,6 +6,7 @@ from typing import Any
 
 from zentroid.analysis.inheritance import inherited_options
 from zentroid.analysis.options import Options, flag
+from zentroid.analysis.rollup.stage import RollUp, roll_up_for
 from zentroid.analysis.selection.stage import require_fitting_options
 from zentroid.analysis.study import Study, study
 from zentroid.api.progress import Progress
@@ -40,6 +41,10 @@ class Request:
     @property
     def remembered(self) -> Spelling | None:
         return self.previous.saved.spelling if self.previous else None
+
+    @property
+    def roll_up(self) -> RollUp | None:
+        return roll_up_for(self.options, self.previous.saved if self.previous else None)
 
     @property
     def findings(self) -> list[Finding]:

@@ -11,7 +11,8 @@ from typing import Any
 import polars as pl
 
 from zentroid.analysis.labelling import renamed_inputs
-from zentroid.analysis.options import Reading
+from zentroid.analysis.options import Options, Reading
+from zentroid.analysis.rollup.stage import roll_up_for
 from zentroid.api.export import as_json
 from zentroid.api.folder import OutputFolder, new_file, worded_failures
 from zentroid.api.progress import Progress
@@ -111,8 +112,13 @@ class Model:
     ) -> Iterator[tuple[Source, AssignmentJob, dict[str, str]]]:
         if reading.na is None and self.saved.na is not None:
             reading = replace(reading, na=list(self.saved.na))
-        with worded_failures(temporary_files()), opened(table, reading, progress, self.saved.spelling) as source:
-            model = self.saved.for_table(source.table.columns, reading.na)
+        roll_up = roll_up_for(Options(), self.saved)
+        with (
+            worded_failures(temporary_files()),
+            opened(table, reading, progress, self.saved.spelling, roll_up) as source,
+        ):
+            # Codes for missing values are those of a log's cells, and not of what was computed from them.
+            model = self.saved.for_table(source.table.columns, None if source.table.roles else reading.na)
             require_columns(source.table.columns, model.preparation.names)
             if stray := next((name for name in model.preparation.names if name in source.table.strays), None):
                 raise source.table.strays[stray].error
@@ -153,7 +159,8 @@ class Written:
 
 
 def _warn(drift: list[Finding], notes: list[Finding], reading: Reading) -> None:
-    left_out = [note for note in notes if note.code in ("total_rows", "note_rows")]
+    left_out = [note for note in notes if note.code in ("total_rows", "note_rows", "blank_units")]
+    drift = [*(note for note in notes if note.code == "other_period"), *drift]
     for findings, category in ((left_out, LeftOutWarning), (drift, DriftWarning)):
         for finding in findings:
             warnings.warn(word(finding, Language(reading.lang)), category, stacklevel=3)

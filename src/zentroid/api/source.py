@@ -15,6 +15,7 @@ import polars as pl
 
 from zentroid.analysis.audit.table import Parts
 from zentroid.analysis.options import Reading
+from zentroid.analysis.rollup.stage import RollUp
 from zentroid.api.progress import Progress, WatchedBlocks
 from zentroid.blocks.cluster import DaskBlocks, connect
 from zentroid.blocks.disk import DiskBlocks
@@ -22,6 +23,7 @@ from zentroid.blocks.machine import available_memory
 from zentroid.blocks.source import MemoryBlocks, Outcome
 from zentroid.errors import InputError
 from zentroid.files import drop_folder, scratch_folder
+from zentroid.model.recipe import Recipe
 from zentroid.table import (
     FramePart,
     Part,
@@ -45,6 +47,7 @@ class Source:
     parts: Parts
     memory: int
     stamps: dict[Path, tuple[int, int] | None]  # of the files that are read again for each pass
+    recipe: Recipe | None = None  # by which the table was rolled up
 
     def collect(self, label: Labelling[Outcome], renamed: dict[str, str]) -> tuple[pl.DataFrame, list[Outcome]]:
         """Every row with its new columns, and what else the labelling gave for each part."""
@@ -90,7 +93,9 @@ class SharedSource:
 
 
 @contextmanager
-def opened(given: Any, options: Reading, progress: Progress, remembered: Spelling | None = None) -> Iterator[Source]:
+def opened(
+    given: Any, options: Reading, progress: Progress, remembered: Spelling | None = None, roll_up: RollUp | None = None
+) -> Iterator[Source]:
     memory = memory_budget(options.memory)
     progress.stage("read")
     with ExitStack() as stack:
@@ -101,16 +106,25 @@ def opened(given: Any, options: Reading, progress: Progress, remembered: Spellin
             table, parts = _partitions(given)
         else:
             table = stack.enter_context(open_table(given, options, memory, options.scheduler is not None, remembered))
-            if options.scheduler is not None:
-                parts = DaskBlocks(enumerate(table.parts))
-            elif len(table.parts) == 1:
-                parts = MemoryBlocks(enumerate(table.parts))
-            else:
-                loaders = [partial(_numbered, *numbered) for numbered in enumerate(table.parts)]
-                parts = DiskBlocks(loaders, stack.enter_context(scratch_folder()))
-        streamed = len(parts) > 1 or options.scheduler is not None
+            parts = _local_parts(table, stack) if options.scheduler is None else DaskBlocks(enumerate(table.parts))
+        streamed, recipe = len(parts) > 1 or options.scheduler is not None, None
+        if roll_up is not None:
+            units, recipe = roll_up(table, _watched(parts, table, progress), memory)
+            if units is not table:
+                table, parts, streamed = units, _local_parts(units, stack), False
         stamps = {path.absolute(): _stamp(path) for path in table.paths if streamed}
-        yield Source(table, parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress), memory, stamps)
+        yield Source(table, _watched(parts, table, progress), memory, stamps, recipe)
+
+
+def _local_parts(table: Table, stack: ExitStack) -> Parts:
+    if len(table.parts) == 1:
+        return MemoryBlocks(enumerate(table.parts))
+    loaders = [partial(_numbered, *numbered) for numbered in enumerate(table.parts)]
+    return DiskBlocks(loaders, stack.enter_context(scratch_folder()))
+
+
+def _watched(parts: Parts, table: Table, progress: Progress) -> Parts:
+    return parts if len(parts) == 1 else WatchedBlocks(parts, table.rows, progress)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -12,7 +12,9 @@ from zentroid.errors import InputError
 
 _SECTIONS = {
     title: Group(title, sort_key=place)
-    for place, title in enumerate([options.OUTPUT, options.COLUMNS, options.METHOD, options.READING, options.LARGE])
+    for place, title in enumerate(
+        [options.OUTPUT, options.COLUMNS, options.LOGS, options.METHOD, options.READING, options.LARGE]
+    )
 }
 OUTPUT = _SECTIONS[options.OUTPUT]
 

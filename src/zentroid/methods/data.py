@@ -34,7 +34,12 @@ class Data:
     """
 
     def __init__(
-        self, X: np.ndarray, weights: np.ndarray | None, seed: int, preparation: Preparation | None = None
+        self,
+        X: np.ndarray,
+        weights: np.ndarray | None,
+        seed: int,
+        preparation: Preparation | None = None,
+        units: np.ndarray | None = None,
     ) -> None:
         distinct, self.preparation = distinct_rows(X), preparation
         self.X, self.inverse, self.counts, self.seed = distinct.rows, distinct.inverse, distinct.counts, seed
@@ -43,7 +48,7 @@ class Data:
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
         self.is_whole = len(self.X) <= MOST_SCORED
         # Independent observations. Thin shapes need many rows to show, and only few columns can hold such shapes.
-        self.sample = self.draw(self._observations(), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
+        self.sample = self.draw(self._observations(units), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
         # The rows on which the sweep is fitted and scored.
         self.scored = Sample(np.arange(len(self.X)), self.X, self.weights) if self.is_whole else self.sample
 
@@ -87,12 +92,17 @@ class Data:
         kept, stands_for = stratified_sample(labels[rows], limit, self.rng("thin"))
         return Sample(rows[kept], self.X[rows[kept]], weights[kept] * stands_for)
 
-    def _observations(self) -> np.ndarray:
+    def _observations(self, units: np.ndarray | None) -> np.ndarray:
         """How many independent observations each row is.
 
         On a well-filled grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a
-        dense spot; only a heap that holds a good share of the table counts in full.
+        dense spot; only a heap that holds a good share of the table counts in full. Of the rows of one of the
+        `units`, such as a firm in several years, one drawn at random stands for all.
         """
+        if units is not None:
+            shuffled = self.rng("units").permutation(len(units))
+            drawn = shuffled[np.unique(units[shuffled], return_index=True)[1]]
+            return np.bincount(self.inverse[drawn], minlength=len(self.X)).astype(float)
         if np.all(self.frequencies == 1):
             return self.frequencies
         if _fills_a_grid(self.X):

@@ -13,6 +13,7 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.model.assigners import AnyAssigner
 from zentroid.model.drift import Baseline
 from zentroid.model.preparation import Preparation
+from zentroid.model.recipe import Recipe
 from zentroid.model.variables import AnyVariable
 from zentroid.table import Spelling, na_for, numbers_among
 
@@ -43,6 +44,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     assigner: AnyAssigner
     na: tuple[str, ...] | None = None  # the option as it was given
     spelling: Spelling = Spelling()  # of the fitted file; it settles what a new file leaves open
+    recipe: Recipe | None = None  # by which the fitted table was rolled up
     settings: dict[str, Any] = {}
     k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
     separated: int = 1  # the groups that density valleys part, whatever k is
@@ -63,11 +65,11 @@ class Model(msgspec.Struct, frozen=True, dict=True):
 
     def for_table(self, columns: Sequence[str], na: Sequence[str] | None = None) -> "Model":
         """With the variables named as a table spells them, whatever their letter case, and with its `na` codes too."""
-        present, by_key = set(columns), {_name_key(name): name for name in columns}
+        present, by_key = set(columns), {name_key(name): name for name in columns}
         codes = {name: numbers_among(values) for name, values in na_for(na, columns).items()}
 
         def adapted(variable: AnyVariable) -> AnyVariable:
-            name = variable.name if variable.name in present else by_key.get(_name_key(variable.name), variable.name)
+            name = variable.name if variable.name in present else by_key.get(name_key(variable.name), variable.name)
             name = variable.name if name != variable.name and name in self.preparation.names else name
             return variable.but(name=name, missing_codes=tuple(sorted({*variable.missing_codes, *codes.get(name, ())})))
 
@@ -131,5 +133,6 @@ class Model(msgspec.Struct, frozen=True, dict=True):
         return np.array(numbers), np.array(reaches)
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
+    """What two spellings of one column's name share."""
     return " ".join(name.casefold().split())

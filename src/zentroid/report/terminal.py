@@ -115,6 +115,9 @@ class _Screen:
 
 
 def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
+    log = [finding for finding in subject.result.findings if finding.code == "looks_like_log"]
+    for note in cautions(log, subject.language):  # first, since all that follows is then not what was wanted
+        yield Text("\n").join([pen.text(f"{note.text} {note.purpose}:", "bold yellow"), pen.text(note.option, "cyan")])
     headline, meaning = verdict(subject)
     yield Text("\n").join([pen.text(headline, "bold"), pen.text(meaning)])
     yield _groups(pen, subject)
@@ -122,7 +125,9 @@ def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
         yield from _centres(pen, subject)
     yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
     untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
-    yield from _findings(pen, untold, subject.language, subject.result.set_aside)
+    yield from _findings(
+        pen, [finding for finding in untold if finding not in log], subject.language, subject.result.set_aside
+    )
 
 
 def _groups(pen: _Pen, subject: Subject) -> Table:

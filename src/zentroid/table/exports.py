@@ -2,7 +2,8 @@
 
 from zentroid.table.dates import DateFormat, date_format, holds_dates
 from zentroid.table.declared import Declared
-from zentroid.table.frames import from_pandas, table_of_parts
+from zentroid.table.frames import from_pandas, table_of_frame, table_of_parts, whole_as_integers
+from zentroid.table.limits import Budget
 from zentroid.table.missing import na_for, numbers_among
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.cells import missing_pattern
@@ -12,6 +13,7 @@ from zentroid.table.spelling import Spelling
 from zentroid.table.table import FramePart, Part, Table, Writer
 
 __all__ = [
+    "Budget",
     "DateFormat",
     "Declared",
     "FramePart",
@@ -29,5 +31,7 @@ __all__ = [
     "numbers_among",
     "open_table",
     "read_table",
+    "table_of_frame",
     "table_of_parts",
+    "whole_as_integers",
 ]

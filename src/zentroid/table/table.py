@@ -66,6 +66,12 @@ class Table:
     spelling: Spelling = NOTHING_REMEMBERED
     name: str = "table"
     paths: tuple[Path, ...] = ()
+    roles: dict[str, str | None] = field(default_factory=dict)  # of computed columns: why one is set aside, or None
+
+    @property
+    def source(self) -> str:
+        """The name of its file or folder; empty for a frame."""
+        return self.paths[0].name if len(self.paths) == 1 else self.name if self.paths else ""
 
     @property
     def suffix(self) -> str:

@@ -51,9 +51,13 @@ def choose_columns(
     strays: Mapping[str, Stray],
     frequencies: np.ndarray | None,
     options: Options,
-    inherited: Sequence[AnyVariable] = (),
+    inherited: Sequence[AnyVariable],
+    roles: Mapping[str, str | None],
 ) -> Columns:
-    """`inherited` are a previous model's variables: unless the options say otherwise, the same is clustered again."""
+    """`inherited` are a previous model's variables: unless the options say otherwise, the same is clustered again.
+
+    `roles` are those of columns that were computed, about which nothing has to be guessed.
+    """
     wanted = options.columns or [
         variable.name for variable in inherited if variable.name not in (options.exclude or [])
     ]
@@ -64,6 +68,7 @@ def choose_columns(
     open_columns = [column for column in open_columns if column.name not in aside]
     candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
     candidates = _as_batteries(candidates, open_columns, frequencies, options)
+    candidates = [_computed(c, roles[c.variable.name]) if c.variable.name in roles else c for c in candidates]
     typed = {column.name: _typed(column, options) for column in open_columns if column.name in wanted}
     candidates = [replace(c, varies=True, role=None) if typed.get(c.variable.name) else c for c in candidates]
     chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
@@ -86,6 +91,10 @@ def choose_columns(
         {name: reasons[name] for name in frame.columns if name in reasons},
         findings,
     )
+
+
+def _computed(candidate: _Candidate, role: str | None) -> _Candidate:
+    return replace(candidate, role=role, variable=candidate.variable.but(missing_codes=()), coded_cells=0)
 
 
 def _typed(column: pl.Series, options: Options) -> AnyVariable | None:

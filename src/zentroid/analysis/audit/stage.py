@@ -11,7 +11,10 @@ from zentroid.analysis.audit.screen import Screen, row_weights
 from zentroid.analysis.audit.space import Space, space_for
 from zentroid.analysis.audit.table import Parts, ScreenedTable, TableSample
 from zentroid.analysis.options import Options
+from zentroid.analysis.rollup.recognition import several_rows_per_unit
+from zentroid.analysis.rollup.repeats import repeated_units
 from zentroid.errors import InputError
+from zentroid.findings import Finding
 from zentroid.methods.data import Data
 from zentroid.model.model import Model
 from zentroid.model.preparation import Preparation
@@ -24,6 +27,7 @@ class Audit:
     columns: Columns
     space: Space
     data: Data  # the sample's fitted rows
+    repeats: tuple[Finding, ...]  # that the rows are lines of a log, or several of each unit
 
 
 def audit(table: Table, parts: Parts, sample: TableSample, options: Options, previous: Model | None) -> Audit:
@@ -34,13 +38,16 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     if weights is not None and not weights.any():
         raise InputError("Every weight in {column} is 0 or missing. Choose another column.", column=options.weights)
     inherited = previous.preparation.variables if previous else ()
-    columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited)
+    columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited, table.roles)
     preparation = Preparation(columns.variables, row_scale=options.row_scale)
     screen, rows = Screen.settle(frame, preparation, key_column(frame, columns.set_aside), options)
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
     space = space_for(screened, options)
-    return Audit(screened, columns, space, Data(*space.fitted_rows(rows), options.seed, space.preparation))
+    X, weights = space.fitted_rows(rows)
+    repeats = None if table.roles else repeated_units(frame, columns.set_aside, rows.positions[rows.fitted], X)
+    data = Data(X, weights, options.seed, space.preparation, repeats.units if repeats else None)
+    return Audit(screened, columns, space, data, tuple(several_rows_per_unit(table, frame, repeats)))
 
 
 def _require_enough_rows(values: np.ndarray) -> None:

@@ -41,6 +41,7 @@ def profile(
     rows_used, noise = int(tally.fitted.sum()), int(tally.fitted[0])
     splits_next, tree, set_aside = selection.choice.splits_next, clustering.dendrogram, audit.columns.set_aside
     findings = [
+        *audit.repeats,
         *grouping.findings,
         *stability.findings,
         *cautions.about_groups(data, clustering.labels),
@@ -58,7 +59,7 @@ def profile(
         names = [str(label + 1) for label in range(max(others.max(), 0) + 1)]
         without_pca = crossed(names, others, labels, numbering.order)
     return Result(
-        source=table.paths[0].name if len(table.paths) == 1 else table.name if table.paths else "",
+        source=table.source,
         rows_file=f"rows{table.suffix}",
         options=options,
         preparation=audit.space.preparation,

@@ -22,6 +22,7 @@ _REASONS = {
     "compare": later("known labels"),
     "weights": later("row weights"),
     "not_chosen": later("not among the chosen columns"),
+    "describes": later("only describes the groups"),
     "earlier_result": later("result of an earlier analysis"),
 }
 

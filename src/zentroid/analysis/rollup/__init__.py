@@ -1,0 +1,1 @@
+"""Tables with several rows for each unit: recognising them, and rolling them up to a row per unit."""
