@@ -10,6 +10,7 @@ from examples import three_groups
 from zentroid import InputError, analyse
 from zentroid.analysis.audit.columns import choose_columns
 from zentroid.analysis.options import Options
+from zentroid.table import open_table
 
 N = 300
 rng = np.random.default_rng(1)
@@ -59,7 +60,8 @@ KEPT = {
 
 
 def audit(frame, **options):
-    return choose_columns(frame, {}, None, Options(**options), (), {})
+    with open_table(frame, Options(**options), 10**9) as table:
+        return choose_columns(table.parts[0].read(), table, None, Options(**options))
 
 
 def beside_measurements(name, values):
@@ -75,7 +77,7 @@ def test_what_is_no_measurement_is_set_aside(name):
     values, reason = SET_ASIDE[name]
     columns = audit(beside_measurements(name, values))
     assert columns.set_aside == {name: reason}
-    assert columns.findings[0].to_dict() == {"code": "set_aside", "reason": reason, "columns": [name]}
+    assert columns.findings[1].to_dict() == {"code": "set_aside", "reason": reason, "columns": [name]}
 
 
 @pytest.mark.parametrize("name", KEPT)
@@ -120,7 +122,7 @@ def test_only_skewed_columns_are_logged():
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
-        (pl.DataFrame({"a": ["x", "y", "z"]}), {}, "no numeric column"),
+        (pl.DataFrame({"a": ["x", "y", "z"]}), {}, "no column of numbers"),
         (three_groups()[0], {"columns": ["visit"]}, "no column visit"),
         (three_groups()[0], {"columns": ["age"], "compare": "age"}, "Choose one"),
         (beside_measurements("x", KEPT["id_share"]), {"transform": "log"}, "x has negative values"),
@@ -153,7 +155,7 @@ def test_a_credit_note_does_not_cancel_the_log():
 
 def test_a_battery_of_three_point_items_stays():
     survey = pl.DataFrame({"age": KEPT["income"]} | {f"q{i}": rng.integers(1, 4, N) for i in range(6)})
-    assert audit(survey).set_aside == {}
+    assert audit(survey).set_aside == {"age": "beside_battery"}
 
 
 def test_items_on_one_scale_share_their_codes():

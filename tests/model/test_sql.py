@@ -28,7 +28,7 @@ def awkward():
 @pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
 @pytest.mark.parametrize("options", [{}, {"pca": 2}])
 def test_the_database_agrees(connect, options):
-    table = awkward()
+    table, options = awkward(), options | {"types": {"member": "number"}}
     model = zentroid.analyse(table, columns=table.columns, k=4, method="kmeans", names=NAMES, **options).model
     quoted = ['"' + name.replace('"', '""') + '"' for name in (TABLE, *table.columns)]
     types = ["INTEGER", "DOUBLE", "DOUBLE", "DOUBLE", "TEXT"]

@@ -52,7 +52,7 @@ CASES = {
     "penguin components": (pl.read_csv(PENGUINS, null_values="NA"), {}, {"pca": 2}),
     "formatted cells": (FORMATTED, {"separator": ";"}, {}),
     "many columns": (WIDE, {}, {}),
-    "yes and no": (WIDE, {"separator": ";"}, {"columns": ["member", "umsatz 1"]}),
+    "yes and no": (WIDE, {"separator": ";"}, {"columns": ["member", "umsatz 1"], "types": {"member": "number"}}),
     "logs of credit notes": (CREDITS, {}, {}),
     "logs, a gap, decimal commas": (AWKWARD, {"separator": ";", "decimal_comma": True}, {"transform": "log"}),
 }

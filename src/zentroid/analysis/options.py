@@ -79,9 +79,11 @@ class Options(Reading):
     k_max: int | None = option(None, METHOD, "selection", least=2, most=MOST_GROUPS)
     """The largest number of groups to consider."""
     columns: list[str] | None = option(None, COLUMNS, "audit")
-    """The columns to cluster; the others describe the groups. Default: chosen."""
+    """The columns to cluster, also as q5_* or revenue:age; the others describe the groups. Default: chosen."""
     exclude: list[str] | None = option(None, COLUMNS, "audit")
-    """Columns not to cluster."""
+    """Columns not to cluster, also as patterns or ranges."""
+    outcomes: list[str] | None = option(None, COLUMNS, "audit")
+    """The columns that you care about, such as churn: reported by group, and not clustered unless --columns says so."""
     types: dict[str, str] | None = option(None, COLUMNS, "audit")
     """A column's type, as in region=category: number, rating, category, key, or cycle:24. Default: guessed."""
     by: str | None = option(None, LOGS, "read")
@@ -189,7 +191,7 @@ class Options(Reading):
         def split(names: list[str] | None) -> list[str] | None:
             return names and [n for name in names for n in ([name] if name in present else re.split(", *", name))]
 
-        return replace(self, columns=split(self.columns), exclude=split(self.exclude))
+        return replace(self, columns=split(self.columns), exclude=split(self.exclude), outcomes=split(self.outcomes))
 
 
 _ELSEWHERE = {"n_clusters": "k", "centers": "k", "n_init": "starts", "nstart": "starts", "random_state": "seed"}

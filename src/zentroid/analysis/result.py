@@ -132,6 +132,7 @@ class Result:
     ungrouped: int  # rows without a group: noise, and rows with no value to go by
     columns: tuple[Column, ...]
     set_aside: dict[str, str]  # column -> reason code
+    types: dict[str, str]  # of the columns that are clustered or describe the groups
     key: str | None  # the column that names a row
     method: Method
     k: int

@@ -33,6 +33,7 @@ def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping
     model = replace(
         model,
         groups=groups,
+        key=audit.columns.key,
         assigner=model.assigner.regrouped(np.r_[0, numbering.numbers]),
         spelling=spelling,
         highest_number=numbering.highest,

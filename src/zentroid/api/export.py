@@ -37,7 +37,7 @@ def result_json(result: Result, names: dict[int, str], language: Language) -> by
             **_picked(result, "rows rows_used noise ungrouped sampled profiled"),
             "noise_share": result.noise / result.rows_used,
             "columns": [column.name for column in result.columns],
-            "types": {variable.name: variable.type for variable in result.preparation.variables},
+            "types": result.types,
             **_picked(result, "set_aside key withinss betweenss totss explained silhouette iterations"),
             "groups": [_group(group, names[group.number]) for group in result.groups],
             **_picked(result, "sweep descriptors pca without_pca previous"),

@@ -120,7 +120,8 @@ class Model:
             # Codes for missing values are those of a log's cells, and not of what was computed from them.
             model = self.saved.for_table(source.table.columns, None if source.table.roles else reading.na)
             require_columns(source.table.columns, model.preparation.names)
-            if stray := next((name for name in model.preparation.names if name in source.table.strays), None):
+            numeric = [variable.name for variable in model.preparation.variables if not variable.reads_text]
+            if stray := next((name for name in numeric if name in source.table.strays), None):
                 raise source.table.strays[stray].error
             job = AssignmentJob(model, source.table.rows)
             yield source, job, renamed_inputs(source.table.columns, self.saved.added_columns)

@@ -45,6 +45,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     na: tuple[str, ...] | None = None  # the option as it was given
     spelling: Spelling = Spelling()  # of the fitted file; it settles what a new file leaves open
     recipe: Recipe | None = None  # by which the fitted table was rolled up
+    key: str | None = None  # the column that named the rows
     settings: dict[str, Any] = {}
     k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
     separated: int = 1  # the groups that density valleys part, whatever k is

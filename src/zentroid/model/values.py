@@ -8,10 +8,9 @@ import polars as pl
 from zentroid.errors import InputError
 from zentroid.table import missing_pattern
 
-YES_NO = {
-    **dict.fromkeys(["yes", "y", "true", "ja", "j", "wahr"], 1.0),
-    **dict.fromkeys(["no", "n", "false", "nein", "falsch"], 0.0),
-}
+_YES = "yes,y,true,t,ja,j,wahr,oui,si,sí,sì,sim,checked,selected,quoted,genannt,ausgewählt"
+_NO = "no,n,false,f,nein,falsch,non,não,nee,unchecked,not selected,not quoted,nicht genannt,nicht gewählt"
+YES_NO = dict.fromkeys(_YES.split(","), 1.0) | dict.fromkeys(_NO.split(","), 0.0)
 
 LARGEST = 1e305  # differences and sums of larger numbers overflow
 
@@ -26,10 +25,6 @@ def is_number(column: pl.Series) -> bool:
         or column.dtype in (pl.Boolean, pl.Duration, pl.Null)
         or column.null_count() == len(column)
     )
-
-
-def is_yes_no(column: pl.Series) -> bool:
-    return _holds_answers(column) and bool(_words(column).is_in(list(YES_NO)).any())
 
 
 def _holds_answers(column: pl.Series) -> bool:

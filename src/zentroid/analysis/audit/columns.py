@@ -1,243 +1,210 @@
-"""Which columns are clustered, and why the others are not."""
+"""Which columns are clustered and as what, which describe the groups, and why."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from zentroid.algorithms.distribution import Distribution
-from zentroid.analysis.audit.codes import missing_codes, rating_scale
-from zentroid.analysis.audit.roles import is_constant, role_of_numbers, role_of_text
-from zentroid.analysis.audit.skew import is_loggable, is_skewed, log_offset
+from zentroid.analysis.audit.basis import Basis, choose_basis, has_many_levels, obstacle
+from zentroid.analysis.audit.evidence.signs import Sign
+from zentroid.analysis.audit.key import key_column
+from zentroid.analysis.audit.logs import with_logs
+from zentroid.analysis.audit.named import Named, Type, Wish
+from zentroid.analysis.audit.roles import Column, Role, judge_columns
+from zentroid.analysis.audit.typed import level_counts, like_before, retyped, variable_for
 from zentroid.analysis.options import Options
-from zentroid.blocks.threads import map_threads
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.model.model import ADDED_COLUMNS
-from zentroid.model.values import LARGEST, is_number, is_yes_no, numbers, require_columns
-from zentroid.model.variables import AnyVariable, Category, Cycle, Flag, Number
-from zentroid.model.variables.levels import cell_texts
-from zentroid.table import Stray, numbers_among
+from zentroid.model.model import ADDED_COLUMNS, Model
+from zentroid.model.values import require_columns
+from zentroid.model.variables import AnyVariable, Category, Cycle, Number, Rating
+from zentroid.table import Table, na_for
 
-_EARLIER_RESULT = (*ADDED_COLUMNS, "fitted", "confidence", "role")
-# Where no measurement is left, the first of these tiers that has a column is clustered after all.
-_LAST_RESORTS = (("code", "flag"), ("mostly_empty",), ("year", "date", "running_number", "key"))
-_BATTERY = 4  # items
-_GRADED = 10  # distinct values beyond which a column is a real measurement rather than a rating
+_OUR_COLUMNS = (*ADDED_COLUMNS, "probability", "fitted", "confidence", "role")
+_DESCRIBING = (Role.NUMBER, Role.RATING, Role.FLAG, Role.CATEGORY, Role.CYCLE, Role.YEAR, Role.EARLIER_RESULT)
+_NEVER_BY_PATTERN = ("key", "running_number", "date", "contact", "free_text", "many_levels", "paradata")
 
 
 @dataclass(frozen=True)
 class Columns:
     variables: tuple[AnyVariable, ...]  # not yet scaled
-    set_aside: dict[str, str]
+    set_aside: dict[str, str]  # the reason for each other column, in the table's order
+    described: dict[str, AnyVariable]  # those of them that can describe the groups; unscaled
+    outcomes: tuple[str, ...]  # each is among the variables or the described
+    key: str | None  # the column that names a row
     findings: tuple[Finding, ...]
 
-
-@dataclass(frozen=True)
-class _Candidate:
-    variable: Number  # with the log offset that it would get
-    role: str | None
-    graded: bool = False
-    varies: bool = False
-    skewed: bool = False
-    coded_cells: int = 0
-    ratings: tuple[float, float] | None = None  # the ends of the scale, where the values look like answers
+    @property
+    def types(self) -> dict[str, str]:
+        return {variable.name: variable.type for variable in (*self.variables, *self.described.values())}
 
 
 def choose_columns(
-    frame: pl.DataFrame,
-    strays: Mapping[str, Stray],
-    frequencies: np.ndarray | None,
-    options: Options,
-    inherited: Sequence[AnyVariable],
-    roles: Mapping[str, str | None],
+    frame: pl.DataFrame, table: Table, frequencies: np.ndarray | None, options: Options, previous: Model | None = None
 ) -> Columns:
-    """`inherited` are a previous model's variables: unless the options say otherwise, the same is clustered again.
-
-    `roles` are those of columns that were computed, about which nothing has to be guessed.
-    """
-    wanted = options.columns or [
-        variable.name for variable in inherited if variable.name not in (options.exclude or [])
-    ]
-    aside = _set_aside_by_options(frame, options, wanted)
-    open_columns = [
-        strays[name].numbers(frame[name]).alias(name) if name in strays else frame[name] for name in frame.columns
-    ]
-    open_columns = [column for column in open_columns if column.name not in aside]
-    candidates = map_threads(lambda column: _inspect(column, frequencies, options), open_columns)
-    candidates = _as_batteries(candidates, open_columns, frequencies, options)
-    candidates = [_computed(c, roles[c.variable.name]) if c.variable.name in roles else c for c in candidates]
-    typed = {column.name: _typed(column, options) for column in open_columns if column.name in wanted}
-    candidates = [replace(c, varies=True, role=None) if typed.get(c.variable.name) else c for c in candidates]
-    chosen = _insist_on(candidates, wanted, frame) if wanted else _measurements(candidates)
-    names = {candidate.variable.name for candidate in chosen}
-    if stray := next((name for name in strays if name in names), None):
-        raise strays[stray].error
-    automatic = {c.variable.name: str(c.role) for c in candidates if c.variable.name not in names}
-    variables = tuple(_variable(candidate, options, inherited) for candidate in chosen)
-    if unclustered := [name for name in options.column_weights or {} if name not in names]:
+    """`frame` holds the rows of `table` to decide on. Unless the options differ, `previous` is followed."""
+    named = Named.of(options, frame.columns)
+    inherited = {variable.name: variable for variable in previous.preparation.variables} if previous else {}
+    columns = _judged(frame, table, named, options)
+    ours = _our_columns(frame.columns)
+    kept = [name for name in inherited if named.set_aside.get(name) in (None, "outcome")]
+    if wanted := named.chosen or dict.fromkeys(kept, True):
+        require_columns(frame.columns, list(wanted))
+        basis = _as_named(columns, wanted, ours)
+        aside = basis.set_aside | {name: reason for name, reason in named.set_aside.items() if name not in wanted}
+    else:
+        computed = {name: reason for name, reason in table.roles.items() if reason is not None}
+        aside = computed | dict.fromkeys(ours, "earlier_result") | named.set_aside
+        basis = choose_basis([column for name, column in columns.items() if name not in aside])
+        names = {column.name for column in basis.columns}
+        basis = replace(basis, columns=[column for name, column in columns.items() if name in names])
+        aside |= basis.set_aside
+    variables = [_clustered(column, inherited.get(column.name), named) for column in basis.columns]
+    if unclustered := [name for name, wish in named.weights.items() if wish.is_exact and name in aside]:
         raise InputError(
             "--column-weights names {column}, which is not clustered. Add it to --columns, or leave it out.",
             column=unclustered[0],
         )
-    reasons = aside | automatic
-    findings = _findings(automatic, chosen, variables)
-    if durations := [variable.name for variable in variables if frame[variable.name].dtype == pl.Duration]:
-        findings += (Finding("durations", columns=durations),)
+    variables = with_logs(variables, frame, frequencies, options, inherited)
+    aside = {name: aside[name] for name in columns if name in aside}
+    described = {
+        name: variable
+        for name, reason in aside.items()
+        if (variable := _describing(columns[name], "weights" if name in ours else reason, named))
+    }
+    candidates = [columns[name] for name in aside if name not in named.excluded and name not in ours]
     return Columns(
-        tuple(typed.get(v.name) or v for v in variables),
-        {name: reasons[name] for name in frame.columns if name in reasons},
-        findings,
+        tuple(variables),
+        aside,
+        described,
+        tuple(name for name in named.outcomes if name in described or name not in aside),
+        key_column(candidates, previous.key if previous else None),
+        (*_about_choice(basis, bool(wanted)), *_about_reading(columns, variables, aside)),
     )
 
 
-def _computed(candidate: _Candidate, role: str | None) -> _Candidate:
-    return replace(candidate, role=role, variable=candidate.variable.but(missing_codes=()), coded_cells=0)
+def _judged(frame: pl.DataFrame, table: Table, named: Named, options: Options) -> dict[str, Column]:
+    """About columns that were computed, such as a customer's orders, nothing has to be guessed."""
+    na: dict[str, list[str]] = na_for(options.na, frame.columns) | {name: [] for name in table.roles}
+    columns = judge_columns(frame, table.declared, table.strays, na)
+    for name, reason in table.roles.items():
+        if name in columns and (reason == "key" or Sign.NUMBERS in columns[name].signs):
+            columns[name] = retyped(columns[name], Wish(Type("key" if reason == "key" else "number"), False))
+    return columns | {name: retyped(columns[name], wish) for name, wish in named.types.items()}
 
 
-def _typed(column: pl.Series, options: Options) -> AnyVariable | None:
-    kind, _, period = (
-        (options.types or {})
-        .get(column.name, "number" if is_number(column) or is_yes_no(column) else "category")
-        .partition(":")
-    )
-    if kind == "cycle":
-        return Cycle(name=column.name, period=float(period))
-    if kind != "category":
+def _our_columns(names: Sequence[str]) -> list[str]:
+    """Those that an earlier analysis added to this table."""
+    if not set(ADDED_COLUMNS) <= set(names):
+        return []
+    return [name for name in names[names.index("group") :] if name in _OUR_COLUMNS] + list(ADDED_COLUMNS)
+
+
+def _as_named(columns: Mapping[str, Column], wanted: Mapping[str, bool], ours: Sequence[str]) -> Basis:
+    """Each column that is named and varies. A pattern or range passes over keys, dates and free text."""
+    reasons = {}
+    for name, is_exact in wanted.items():
+        reason = "earlier_result" if name in ours and not is_exact else obstacle(columns[name])
+        if reason and (not columns[name].varies or (not is_exact and reason in (*_NEVER_BY_PATTERN, "earlier_result"))):
+            reasons[name] = reason
+    if len(reasons) == len(wanted):
+        raise InputError(
+            "The values of {columns} do not vary, or are keys, dates or free text, so there is nothing to cluster. "
+            "Choose other columns.",
+            columns=", ".join(list(wanted)[:40]),
+        )
+    chosen = [columns[name] for name in wanted if name not in reasons]
+    return Basis("named", chosen, {name: "not_chosen" for name in columns if name not in wanted} | reasons)
+
+
+def _clustered(column: Column, before: AnyVariable | None, named: Named) -> AnyVariable:
+    source = column.contents.source
+    is_private = column.role in (Role.CONTACT, Role.FREE_TEXT) and Sign.TEXT in column.signs
+    if before is not None and Sign.TYPED not in column.signs:
+        variable = like_before(column, before)
+    else:
+        variable = None if is_private else variable_for(column)
+    if variable is None and Sign.NUMBERS in column.signs:  # codes of which none repeats
+        variable = variable_for(replace(column, role=Role.NUMBER))
+    if variable is None:
+        raise InputError(
+            "The column {column} holds keys, dates or free text, which cannot form groups. Leave it out of --columns, "
+            "or give it a type with --types.",
+            column=column.name,
+        )
+    if source.stray is not None and not variable.reads_text:
+        raise source.stray.error
+    wish = named.weights.get(column.name)
+    return variable.but(weight=float(wish.value) if wish else before.weight if before else 1.0)
+
+
+def _describing(column: Column, reason: str, named: Named) -> AnyVariable | None:
+    """None where it says nothing about a group, cannot be read, or could give a person away."""
+    contents, is_asked_for = column.contents, named.outcomes.get(column.name, False)
+    speaks = column.varies and reason != "weights" and column.role in _DESCRIBING
+    if speaks and has_many_levels(column):
+        speaks = column.name not in named.excluded and 2 * sum(level_counts(column).values()) >= contents.filled
+    is_private = column.role in (Role.CONTACT, Role.FREE_TEXT, Role.KEY) and Sign.TEXT in column.signs
+    variable = variable_for(column) if speaks or (is_asked_for and not is_private) else None
+    if variable is not None and contents.source.stray is not None and not variable.reads_text:
+        if is_asked_for:
+            raise contents.source.stray.error
         return None
-    if is_yes_no(column):
-        return Flag(name=column.name)
-    counts = cell_texts(column).drop_nulls().rename("level").value_counts().sort("count", "level", descending=True)
-    common = counts.filter(pl.col("count") >= 5).head(50)
-    return Category(name=column.name, levels=tuple(common["level"]), has_other=common.height < counts.height)
-
-
-def _set_aside_by_options(frame: pl.DataFrame, options: Options, wanted: Sequence[str]) -> dict[str, str]:
-    reserved = {name: role for role in ("compare", "weights") if (name := getattr(options, role)) is not None}
-    require_columns(frame.columns, [*wanted, *(options.exclude or []), *reserved, *(options.column_weights or {})])
-    aside = dict.fromkeys(options.exclude or [], "excluded") | reserved
-    if clash := [name for name in wanted if name in aside]:
+    if is_asked_for and (variable is None or not contents.is_finite):
         raise InputError(
-            "The column {column} is to be clustered, but --exclude, --compare or --weights names it too. Choose one.",
-            column=clash[0],
+            "--outcomes needs finite numbers, yes/no answers or a category, and {column} holds none of these.",
+            column=column.name,
         )
-    if wanted:
-        return {name: "not_chosen" for name in frame.columns if name not in wanted} | aside
-    if set(ADDED_COLUMNS) <= set(frame.columns):
-        return {name: "earlier_result" for name in _EARLIER_RESULT if name in frame.columns} | aside
-    return aside
+    return variable if contents.is_finite else None
 
 
-def _inspect(
-    column: pl.Series, frequencies: np.ndarray | None, options: Options, known: Set[float] = frozenset()
-) -> _Candidate:
-    """`known` are missing-value codes that other columns have shown."""
-    variable = Number(name=column.name, yes_no=is_yes_no(column))
-    if not variable.yes_no and not is_number(column):
-        return _Candidate(variable, role_of_text(column))
-    values = numbers(column)
-    # Infinite values are refused later, and only in a column that is clustered.
-    values = np.where(np.abs(values) > LARGEST, np.nan, values)
-    everything = Distribution.of(values)
-    codes = tuple(sorted({*missing_codes(everything), *known} if options.na is None else numbers_among(options.na)))
-    plain = everything[~np.isin(everything.values, codes)] if codes else everything
-    role = role_of_numbers(column.name, plain, len(column))
-    weighted = plain if frequencies is None else Distribution.of(values, frequencies * ~np.isin(values, codes))
-    loggable = is_loggable(weighted)
-    return _Candidate(
-        variable.but(missing_codes=codes, log_offset=log_offset(weighted) if loggable else None),
-        role,
-        graded=len(plain) > _GRADED or not plain.is_whole,
-        varies=len(plain) > 1 and not is_constant(plain),
-        skewed=loggable and is_skewed(weighted),
-        coded_cells=round(everything.total - plain.total) if options.na is None else 0,
-        ratings=rating_scale(plain),
-    )
-
-
-def _as_batteries(
-    candidates: list[_Candidate], columns: Sequence[pl.Series], frequencies: np.ndarray | None, options: Options
-) -> list[_Candidate]:
-    """Items on one scale share their missing-value codes, and several on a three-point scale are no categories."""
-    batteries = defaultdict(list)
-    for j, candidate in enumerate(candidates):
-        if candidate.ratings is not None:
-            batteries[candidate.ratings].append(j)
-    candidates = list(candidates)
-    for (low, high), items in batteries.items():
-        codes = {code for j in items for code in candidates[j].variable.missing_codes}
-        for j in items:
-            if codes != set(candidates[j].variable.missing_codes):
-                candidates[j] = _inspect(columns[j], frequencies, options, codes)
-            if high - low == 2 and len(items) >= _BATTERY and candidates[j].role == "code":
-                candidates[j] = replace(candidates[j], role=None)
-    return candidates
-
-
-def _measurements(candidates: Sequence[_Candidate]) -> list[_Candidate]:
-    measured = [candidate for candidate in candidates if candidate.role is None]
-    if any(candidate.graded for candidate in measured):
-        return measured
-    # Among ratings alone, an item that drew only three of the answers is still an item.
-    tiers = [(None, "code")] if measured else _LAST_RESORTS
-    for roles in tiers:
-        if chosen := [candidate for candidate in candidates if candidate.role in roles and candidate.varies]:
-            return chosen
-    raise InputError(
-        "The table has no numeric column whose values vary, so there is nothing to cluster. "
-        "If its numbers were read as text, give --sep, --decimal or --header-row."
-    )
-
-
-def _insist_on(candidates: Sequence[_Candidate], wanted: Sequence[str], frame: pl.DataFrame) -> list[_Candidate]:
-    by_name = {candidate.variable.name: candidate for candidate in candidates}
-    chosen = [by_name[name] for name in dict.fromkeys(wanted)]
-    for candidate in chosen:
-        if candidate.role in ("text", "date") and not candidate.varies:
-            numbers(frame[candidate.variable.name])  # raises, naming the column
-    if not any(candidate.varies for candidate in chosen):
-        raise InputError(
-            "The values of {columns} do not vary, so there is nothing to cluster. Choose other columns.",
-            columns=", ".join(wanted),
-        )
-    return [candidate for candidate in chosen if candidate.varies]
-
-
-def _variable(candidate: _Candidate, options: Options, inherited: Sequence[AnyVariable]) -> Number:
-    variable = candidate.variable
-    if options.transform == "log" and variable.log_offset is None:
-        raise InputError(
-            "The column {column} has negative values, so it has no logarithm. Use --transform auto, or exclude it.",
-            column=variable.name,
-        )
-    before = next((old for old in inherited if old.name == variable.name), None)
-    skewed = candidate.skewed if not isinstance(before, Number) else before.log_offset is not None
-    # Unscaled, a log column would vanish beside the others.
-    logged = options.transform == "log" or (
-        options.transform == "auto" and options.scale != "none" and not options.row_scale and skewed
-    )
-    weight = (options.column_weights or {}).get(variable.name, 1.0 if before is None else before.weight)
-    return variable.but(log_offset=variable.log_offset if logged else None, weight=float(weight))
-
-
-def _findings(
-    aside: Mapping[str, str], chosen: Sequence[_Candidate], variables: Sequence[Number]
-) -> tuple[Finding, ...]:
+def _about_choice(basis: Basis, is_named: bool) -> Iterator[Finding]:
+    if not is_named:
+        yield Finding("chosen_columns", basis=basis.kind, columns=[column.name for column in basis.columns])
     by_reason = defaultdict(list)
-    for name, reason in aside.items():
+    for name, reason in basis.set_aside.items():
         by_reason[reason].append(name)
-    findings = [Finding("set_aside", reason=reason, columns=names) for reason, names in by_reason.items()]
-    if coded := [candidate for candidate in chosen if candidate.coded_cells]:
-        findings.append(
-            Finding(
-                "missing_codes",
-                codes=sorted({code for candidate in coded for code in candidate.variable.missing_codes}),
-                columns=[candidate.variable.name for candidate in coded],
-                count=sum(candidate.coded_cells for candidate in coded),
-            )
-        )
-    if logged := [variable.name for variable in variables if variable.log_offset is not None]:
-        findings.append(Finding("logged", columns=logged))
-    return tuple(findings)
+    by_reason.pop("not_chosen", None)
+    for reason, names in by_reason.items():
+        yield Finding("set_aside", reason=reason, columns=names)
+    for name in by_reason.get("survey_weight", ())[:1]:
+        yield Finding("survey_weight", column=name)
+
+
+def _about_reading(
+    columns: Mapping[str, Column], variables: Sequence[AnyVariable], aside: Mapping[str, str]
+) -> Iterator[Finding]:
+    """What was made of the clustered columns' values."""
+    emptied = [name for name, reason in aside.items() if reason == "mostly_empty"]
+    coded, unanswered, worded = defaultdict(list), defaultdict(list), defaultdict(list)
+    for column in (columns[name] for name in (*(variable.name for variable in variables), *emptied)):
+        if column.nothing_of is not None:
+            yield Finding("rate_of_nothing", column=column.name, base=column.nothing_of)
+        elif column.contents.guessed_cells:
+            coded[tuple(sorted(column.contents.guessed))].append(column)
+    for codes, found in coded.items():
+        cells = sum(column.contents.guessed_cells for column in found)
+        yield Finding("missing_codes", codes=list(codes), columns=[column.name for column in found], count=cells)
+    for variable in variables:
+        column = columns[variable.name]
+        for text in getattr(variable, "no_answers", ()):
+            unanswered[text].append(variable.name)
+        if isinstance(variable, Rating) and column.contents.is_worded:
+            worded[variable.labels].append(variable.name)
+        if isinstance(variable, Cycle) and Sign.TYPED not in column.signs:
+            yield Finding("cycle", column=variable.name, period=variable.period)
+        if isinstance(variable, Category) and has_many_levels(column):
+            share = 1 - sum(level_counts(column).values()) / column.contents.filled
+            count = column.contents.source.cells.drop_nulls().n_unique()
+            yield Finding("many_levels", column=variable.name, count=count, kept=len(variable.levels), pooled=share)
+    for labels, names in worded.items():
+        yield Finding("worded_ratings", columns=names, answers=list(labels))
+    if unanswered:
+        names = list(dict.fromkeys(name for found in unanswered.values() for name in found))
+        yield Finding("no_answers", texts=sorted(unanswered), columns=names)
+    if logged := [v.name for v in variables if isinstance(v, Number) and v.log_offset is not None]:
+        yield Finding("logged", columns=logged)
+    if durations := [v.name for v in variables if columns[v.name].contents.source.cells.dtype == pl.Duration]:
+        yield Finding("durations", columns=durations)

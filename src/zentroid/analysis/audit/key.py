@@ -1,22 +1,26 @@
 """The column by which people know a row."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-import polars as pl
-
-from zentroid.model.values import is_textual
-
-_LOOKED_AT = 20_000
-_LONGEST = 50  # characters on average; longer text is a comment
+from zentroid.analysis.audit.evidence.signs import Sign
+from zentroid.analysis.audit.roles import Column, Role
 
 
-def key_column(frame: pl.DataFrame, set_aside: Mapping[str, str]) -> str | None:
-    """A name if the table has one, else a number."""
-    head = frame.head(_LOOKED_AT)
-    texts = [head[name].cast(pl.String) for name in set_aside if is_textual(head[name]) and set_aside[name] != "date"]
-    texts = [text for text in texts if text.n_unique() >= 0.9 * len(text)]
-    texts = [text for text in texts if text.str.len_chars().sum() <= _LONGEST * len(text)]
-    names = [text.name for text in texts if text.str.contains(r"\p{L}").sum() > len(text) / 2]
-    numbered = [name for name, reason in set_aside.items() if reason in ("key", "running_number")]
-    numbered.sort(key=lambda name: -head[name].n_unique())
-    return next(iter([*names, *(text.name for text in texts), *numbered]), None)
+def key_column(candidates: Sequence[Column], previous: str | None) -> str | None:
+    """The one that the user typed as a key, else a previous model's, else a name, else a number.
+
+    Addresses, phone numbers and free text have other roles, so they name no row unless the user types them so.
+    """
+    keys = [column for column in candidates if column.role == Role.KEY and column.varies]
+    typed = [column for column in keys if Sign.TYPED in column.signs]
+    if not typed and any(c.name == previous and c.role not in (Role.CONTACT, Role.FREE_TEXT) for c in candidates):
+        return previous
+    keys = typed or [column for column in keys if 2 * column.contents.source.cells.n_unique() > column.contents.filled]
+    return min(keys, key=_rank).name if keys else None
+
+
+def _rank(column: Column) -> tuple[bool, int, float, bool, str]:
+    texts, cells = column.contents.texts, column.contents.source.cells
+    kind = 2 if texts is None else 0 if all(not text[-1].isdigit() for text in list(texts.counts)[:20]) else 1
+    is_partial = column.contents.filled < 0.9 * len(cells)
+    return is_partial, kind, -cells.n_unique(), Sign.NAMED_PERSONAL_ID not in column.signs, column.name

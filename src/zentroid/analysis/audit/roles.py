@@ -1,150 +1,194 @@
-"""Columns that are no measurements. The values decide; a name only tips a case that they leave open."""
+"""What each column is. This is the one place that decides it.
 
-import re
+Each sign gives points to some roles or takes them away, and the role with the most points wins. A number starts with 3
+points for being a measurement, so a hint of 2 or 3 needs a second sign to prevail, and 5 or more stands alone.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
-from zentroid.algorithms.distribution import Distribution
-from zentroid.model.values import is_textual
-
-_KEY_NAME = re.compile(
-    r"\b(u?u?id|guid|no|key|code|index|idx|row|rowid|lfd|account|konto)\b|(nr|nummer|number|schlüssel)$"
-)
-_ADDRESS_NAME = re.compile(r"\b(plz|npa|postleitzahl|zip|zipcode|postcode|postal|phone|telefon|tel|ags|ean|isbn)\b")
-_CATEGORY_NAME = re.compile(
-    r"(\w+ )?\w*(kostenstelle|bundesland|kanton|filiale|abteilung|branche|gruppe|klasse|kategorie|kanal|region|typ"
-    r"|type|category|class|group|channel|department|branch|store|segment|status|country|cost cent(er|re))"
-    r"|.*(\bid|code|\bkey|nr|schlüssel)|monat|month|quartal|quarter|wochentag|weekday|kalenderwoche"
-)
-_AMOUNT_NAME = re.compile(r"\b(anzahl|anz|number|num|n|count|per|pro|je|im|in|at|by|of|mit|with)\b")
-_YEAR_NAME = re.compile(r"year|jahr|\byr\b")
-_TIME_NAME = re.compile(r"date|datum|time|zeit|epoch|\b(ts|at)\b")
-_MOST_CATEGORIES = 60
-_DATE = r"^\s*(\d{1,4}[./-]\d{1,2}[./-]\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d\s*$)"
+from zentroid.analysis.audit.codes import accepted_codes
+from zentroid.analysis.audit.evidence.batteries import NO_ITEM, company_of, shared_codes
+from zentroid.analysis.audit.evidence.contents import Contents, Source, contents_of
+from zentroid.analysis.audit.evidence.signs import Sign
+from zentroid.blocks.threads import map_threads
+from zentroid.table import Declared, Stray
 
 
-def words_of(name: str) -> str:
-    """A column name in lower case, with "CustomerID" and "customer_id" both as "customer id"."""
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-zäöü])(?=[A-ZÄÖÜ])", " ", name))).lower()
+class Role(StrEnum):
+    """In a tie, the earlier wins."""
+
+    NUMBER = auto()
+    FLAG = auto()
+    CATEGORY = auto()
+    RATING = auto()
+    CYCLE = auto()
+    YEAR = auto()
+    DATE = auto()
+    KEY = auto()
+    CONTACT = auto()
+    FREE_TEXT = auto()
+    EARLIER_RESULT = auto()
+    SURVEY_WEIGHT = auto()
+    PARADATA = auto()
 
 
-def role_of_text(column: pl.Series) -> str:
-    if column.dtype.is_temporal():
-        return "date"
-    if is_textual(column) and column.drop_nulls().head(200).cast(pl.String).str.contains(_DATE).all():
-        return "date"
-    return "text"
+_NEVER = -99
+_POINTS: dict[Sign, dict[str, int]] = {
+    # The name
+    Sign.NAMED_QUANTITY: {"number": 3, "key": -2},
+    Sign.MENTIONS_QUANTITY: {"number": 1},
+    Sign.NAMED_ID: {"key": 6, "category": 5},
+    Sign.NAMED_PERSONAL_ID: {"key": 7},
+    Sign.HINTS_AT_KEY: {"key": 2},
+    Sign.NAMED_CATEGORY: {"category": 5, "key": 2},
+    Sign.HINTS_AT_CATEGORY: {"category": 3},
+    Sign.NAMED_DATE: {"date": 6},
+    Sign.HINTS_AT_DATE: {"date": 3},
+    Sign.NAMED_YEAR: {"year": 3, "key": -1},
+    Sign.NAMED_CONTACT: {"contact": 3, "key": _NEVER},
+    Sign.NAMED_COMMENT: {"free_text": 2},
+    Sign.NAMED_CLUSTER: {"earlier_result": 8},
+    Sign.NAMED_SURVEY_WEIGHT: {"survey_weight": 7},
+    Sign.HINTS_AT_WEIGHT: {"survey_weight": 3},
+    Sign.NAMED_PARADATA: {"paradata": 12},
+    # The values
+    Sign.NUMBERS: {"number": 3},
+    Sign.TEXT: {"category": 3, "key": 3, "contact": 3, "free_text": 3, "number": _NEVER, "survey_weight": _NEVER},
+    Sign.FRACTIONS: {"category": _NEVER, "key": _NEVER, "earlier_result": _NEVER},
+    Sign.NEGATIVE: {"key": -3, "survey_weight": _NEVER},
+    Sign.FEW_VALUES: {"category": 1, "contact": -3, "free_text": -3},
+    Sign.UP_TO_THREE: {"rating": 4, "number": -3},
+    Sign.ONE_AND_TWO: {"category": 4, "rating": _NEVER},
+    Sign.YES_NO: {"flag": 7, "category": _NEVER, "rating": _NEVER, "key": _NEVER},
+    Sign.UNIQUE: {"key": 1, "category": -6},
+    Sign.FLAT: {"key": 1},
+    Sign.TAPERING: {"number": 2},
+    Sign.RUNNING: {"key": 5, "cycle": -2},
+    Sign.ISSUED: {"key": 5},
+    Sign.LONG_NUMBERS: {"contact": 3},
+    Sign.SAME_LENGTH: {"key": 2},
+    Sign.SAME_PREFIX: {"key": 3},
+    Sign.DATES: {"date": 14},
+    Sign.DATE_RANGE: {"date": 3},
+    Sign.RECENT_DATES: {"date": 1},
+    Sign.YEAR_RANGE: {"year": 3},
+    Sign.RECENT_YEARS: {"year": 2},
+    Sign.FULL_CIRCLE: {"cycle": 6},
+    Sign.MEAN_OF_ONE: {"survey_weight": 3},
+    Sign.ON_SCALE: {"rating": 4},
+    Sign.ORDERED_WORDS: {"rating": 6, "category": _NEVER},
+    Sign.SENTENCES: {"free_text": 4},
+    Sign.ADDRESSES: {"contact": 20},
+    # The neighbours; see also `role_of`
+    Sign.TICK_BOX: {"flag": 14},
+    Sign.AMONG_COUNTS: {"number": 8},
+    Sign.AMONG_RANKS: {"number": 4},
+    # The file
+    Sign.LABELLED: {"category": 4, "number": -3},
+    Sign.DECLARED_NOMINAL: {"category": 1},
+    Sign.DECLARED_SCALE: {"number": 1},
+    Sign.LEADING_ZEROS: {"key": 7},
+}
+_ITEM = _ORDINAL = 4  # points for a rating, where the values are on a scale at all
+_THREADED_ROWS = 5000  # on shorter columns the time goes to Python, which threads only slow down
+_ROUNDS = 3  # codes at one end of a column can hide those at the other
 
 
-def role_of_numbers(name: str, column: Distribution, rows: int) -> str | None:
-    """The reason to set the column aside, or None for a measurement."""
-    if not len(column):
-        return "mostly_empty"
-    if is_constant(column):
-        return "constant"
-    if column.total < rows / 2:
-        return "mostly_empty"
-    if not column.is_whole:
-        return "date" if _is_month_and_year(column) else "code" if len(column) <= 3 and column.total >= 20 else None
-    words = words_of(name)
-    if _is_year(words, column):
-        return "year"
-    if _is_date(words, column):
-        return "date"
-    if _is_running_number(column):
-        return "running_number"
-    if _is_key(words, column):
-        return "key"
-    if np.array_equal(column.values, [0, 1]):
-        return "flag"
-    return "code" if len(column) <= 3 or _is_category(name, words, column) else None
+@dataclass(frozen=True)
+class Column:
+    """A column with all that is known about it."""
+
+    contents: Contents
+    signs: frozenset[Sign]
+    role: Role
+    scale: dict[float, str]  # if it is taken as a rating: each point's text by its number
+    nothing_of: str | None = None  # it is a rate, and its zeros are those of this column
+    period: float | None = None  # of a cycle, if the user has given it
+
+    @property
+    def name(self) -> str:
+        return self.contents.name
+
+    @property
+    def is_item(self) -> bool:
+        return self.role in (Role.RATING, Role.FLAG, Role.CATEGORY) and _is_item(self.signs)
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether it has up to three values and stands alone, as codes do more often than measurements."""
+        return self.role == Role.RATING and Sign.UP_TO_THREE in self.signs and not self.is_item
+
+    @property
+    def varies(self) -> bool:
+        return self.contents.varies or Sign.TICK_BOX in self.signs
 
 
-def _is_category(name: str, words: str, column: Distribution) -> bool:
-    """Its values look like ratings, so only the name can tell."""
-    named = name.strip() == "KW" or (_CATEGORY_NAME.fullmatch(words) and not _AMOUNT_NAME.search(words))
-    return bool(named and column.values[0] >= 0 and len(column) <= min(_MOST_CATEGORIES, column.total / 3))
+def judge_columns(
+    frame: pl.DataFrame, declared: Mapping[str, Declared], strays: Mapping[str, Stray], na: Mapping[str, Sequence[str]]
+) -> dict[str, Column]:
+    """Each column's missing-value codes and role, whatever the order of the rows. `na` is by column."""
+    undeclared = Declared()
+    sources = [
+        Source(cells, declared.get(name, undeclared), strays.get(name), na.get(name))
+        for name, cells in zip(frame.columns, frame.get_columns(), strict=True)
+    ]
+    is_long = frame.height >= _THREADED_ROWS
+    contents = _without_codes(map_threads(contents_of, sources) if is_long else list(map(contents_of, sources)))
+    bases = _rates_of_nothing(contents)
+    for j in bases:
+        contents[j] = contents_of(sources[j], contents[j].guessed | {0.0})
+    columns = {}
+    for j, (own, company) in enumerate(zip(contents, company_of(contents), strict=True)):
+        signs = own.signs | company.signs
+        columns[own.name] = Column(own, signs, role_of(signs), dict(company.scale), bases.get(j))
+    return columns
 
 
-def _is_month_and_year(column: Distribution) -> bool:
-    """03.2026, read as a number."""
-    if column.values[0] < 1 or column.values[-1] >= 13:
-        return False
-    years = column.values % 1 * 10_000
-    return bool(np.all((np.abs(years - years.round()) < 1e-6) & (years > 1990) & (years < 2060)) and column.span > 1)
+@lru_cache(4096)
+def role_of(signs: frozenset[Sign]) -> Role:
+    points = Counter[str]()
+    for sign in signs:
+        points.update(_POINTS.get(sign, {}))
+    if Sign.ON_SCALE in signs:
+        points[Role.RATING] += _ITEM * _is_item(signs) + _ORDINAL * (Sign.DECLARED_ORDINAL in signs)
+    return max(Role, key=lambda role: points[role])
 
 
-def is_constant(column: Distribution) -> bool:
-    """One value, or a few that differ only as rounding in double or single precision makes them."""
-    magnitude = np.abs(column.values[[0, -1]]).max()
-    single_precision = len(column) <= 4 and not column.is_whole and magnitude < 1e6
-    return bool(column.span <= max(magnitude * (3e-7 if single_precision else 1e-14), 1e-305))
+def _is_item(signs: frozenset[Sign]) -> bool:
+    """A region coded 1 to 5 is no item of the battery beside it, but "Country" between "Folk" and "Classical" is."""
+    return Sign.IN_BATTERY in signs and (Sign.BETWEEN_ITEMS in signs or not signs & NO_ITEM)
 
 
-def _is_year(words: str, column: Distribution) -> bool:
-    if _YEAR_NAME.search(words):
-        low, high = column.inner_range(0.01)
-        return low >= 1800 and high <= 2100
-    no_year_skipped = column.span < 1.2 * len(column)
-    return bool(column.values[0] >= 1950 and column.values[-1] <= 2040 and no_year_skipped and _is_flat(column))
+def _without_codes(contents: list[Contents]) -> list[Contents]:
+    for _ in range(_ROUNDS):
+        found = accepted_codes([own.suspects for own in contents], [own.values for own in contents])
+        if not any(found):
+            break
+        contents = [
+            contents_of(c.source, c.guessed | new) if new else c for c, new in zip(contents, found, strict=True)
+        ]
+    for j, codes in shared_codes(contents).items():
+        if not codes <= contents[j].guessed:
+            contents[j] = contents_of(contents[j].source, contents[j].guessed | codes)
+    return contents
 
 
-def _is_date(words: str, column: Distribution) -> bool:
-    """Written as 20250131 or 202501, or as seconds or milliseconds since 1970."""
-    low, high = column.values[0], column.values[-1]
-    for unit in (1, 100):
-        if low >= 190_001 * unit and high <= 210_013 * unit and len(column) > 3:
-            month, day = column.values // unit % 100, column.values % 100
-            if np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)):
-                return True
-    return bool(_TIME_NAME.search(words)) and any(low >= 6e8 * unit and high <= 4e9 * unit for unit in (1, 1e3, 1e6))
+def _rates_of_nothing(contents: Sequence[Contents]) -> dict[int, str]:
+    """By rate, the count that is 0 in just the rows where the rate is. There the rate is not 0 but undefined."""
+    rates = [j for j, own in enumerate(contents) if own.has_zero_apart]
+    if not rates:
+        return {}
 
+    def zeros(own: Contents) -> bytes:
+        return np.packbits(own.source.numbers() == 0).tobytes()
 
-def _is_running_number(column: Distribution) -> bool:
-    """Evenly stepped values, each about equally often: far more even than chance would leave a measurement."""
-    if len(column) < 8:
-        return False
-    steps = np.diff(column.values)
-    evenly_stepped = np.mean(steps == steps.min()) >= 0.9
-    return bool(evenly_stepped and column.counts.var() <= 0.05 * column.counts.mean())
-
-
-def _is_key(words: str, column: Distribution) -> bool:
-    low, high, rows = column.values[0], column.values[-1], column.total
-    if low < 0 or len(column) < 4:
-        return False
-    if _ADDRESS_NAME.search(words) and low >= 1000:
-        return True
-    unique = len(column) >= 0.99 * rows
-    if _KEY_NAME.search(words):
-        return bool((unique and not _is_bell(column)) or (len(column) >= 8 and _is_flat(column)))
-    if len(column) < 20:
-        return False
-    # Measured whole numbers collide by chance, the more often the closer they lie; keys never do.
-    chance_collisions = len(column) / (2 * np.median(np.diff(column.values)) / np.log(2))
-    if rows - len(column) < (chance_collisions - 8) / 10:
-        return True
-    # Nor do measurements fill a range without a hole, when each value occurs only a few times.
-    chance_holes = len(column) * np.exp(-rows / len(column))
-    if chance_holes > 8 and column.span + 1 - len(column) < chance_holes / 10:
-        return True
-    same_digits = len(f"{low:.0f}") == len(f"{high:.0f}")
-    long_and_random = unique and same_digits and low >= 1e6
-    numbered_from_a_base = low >= 1000 and (low - 1) % 1000 in (0, 999) and column.span < 1.1 * len(column)
-    return bool((long_and_random or numbered_from_a_base) and _is_flat(column))
-
-
-def _is_flat(column: Distribution) -> bool:
-    """Uniform over its range, by the Kolmogorov distance."""
-    uniform = (column.values - column.values[0] + 1) / (column.span + 1)
-    distance = np.abs(np.cumsum(column.counts) / column.total - uniform).max()
-    return bool(distance <= 0.06 + 1.2 / np.sqrt(column.total)) and not _is_bell(column)
-
-
-def _is_bell(column: Distribution) -> bool:
-    """Thin at both ends, as measurements are, or at the upper end only, as amounts are."""
-    width = column.span / 10
-    ends = column[column.values <= column.values[0] + width], column[column.values >= column.values[-1] - width]
-    inner = column.quantile(0.75) - column.quantile(0.25)
-    return inner < 0.37 * column.span and min(end.total for end in ends) < 0.07 * column.total
+    counts = [own for own in contents if Sign.NUMBERS in own.signs and not own.signs & {Sign.FRACTIONS, Sign.YES_NO}]
+    bases = {zeros(own): own.name for own in sorted(counts, key=lambda own: own.name) if not own.has_zero_apart}
+    return {j: base for j in rates if (base := bases.get(zeros(contents[j]))) is not None}

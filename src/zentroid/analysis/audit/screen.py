@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from zentroid.algorithms.distribution import as_frequencies
+from zentroid.analysis.audit.aggregates import Aggregates
 from zentroid.analysis.audit.missing import most_filled, should_fill
 from zentroid.analysis.audit.outliers import Fence, fence_for
 from zentroid.analysis.options import Options
@@ -41,7 +42,7 @@ class Rows:
         """Its key, or else its position in the frame."""
         position = int(self.positions[row])
         key = None if self.keys is None else self.keys[position]
-        if key is None:
+        if key is None or key != key or key == "":
             return position
         return f"{key:.0f}" if isinstance(key, float) else str(key)
 
@@ -51,6 +52,7 @@ class Screen:
     preparation: Preparation  # not yet scaled
     weights: str | None
     key: str | None
+    aggregates: Aggregates | None
     fence: Fence | None
     fills_missing: bool
 
@@ -71,13 +73,22 @@ class Screen:
         fitted = (missing <= (most_filled(values.shape[1]) if self.fills_missing else 0)) & (outlyingness <= 1)
         if weights is not None:
             fitted &= weights > 0
+        if self.aggregates is not None:
+            is_aggregate = self.aggregates.among(frame)[order]
+            fitted &= ~is_aggregate
+            outlyingness[is_aggregate] = 0
         return Rows(
             values, weights, missing, outlyingness, fitted, order, None if self.key is None else frame[self.key]
         )
 
     @classmethod
     def settle(
-        cls, frame: pl.DataFrame, preparation: Preparation, key: str | None, options: Options
+        cls,
+        frame: pl.DataFrame,
+        preparation: Preparation,
+        key: str | None,
+        aggregates: Aggregates | None,
+        options: Options,
     ) -> tuple["Screen", Rows]:
         """The screen, and the frame's rows sorted by their values: nothing later depends on the order they came in."""
         values, weights = preparation.read(frame), row_weights(frame, options.weights)
@@ -85,9 +96,11 @@ class Screen:
         for column in values.T:
             column[:] = column[order]
         weights = None if weights is None else weights[order]
-        counted, frequencies = values, None
-        if weights is not None:
-            counted, frequencies = values[weights > 0], as_frequencies(weights[weights > 0])
+        counts = np.ones(len(values), bool) if weights is None else weights > 0
+        if aggregates is not None:
+            counts &= ~aggregates.among(frame)[order]
+        counted = values if counts.all() else values[counts]
+        frequencies = None if weights is None else as_frequencies(weights[counts])
         # Among categories a missing answer is common, and latent classes need no value in its place.
         fills = bool(preparation.nominal) or should_fill(_count_missing(counted), values.shape[1], frequencies)
         fills = fills if options.missing == "auto" else options.missing == "fill"
@@ -95,7 +108,7 @@ class Screen:
         if options.outliers == "aside" and preparation.numeric:
             numeric = tuple(variable for variable in preparation.variables if isinstance(variable, Number))
             fence = fence_for(_numbers(preparation, counted), frequencies, numeric)
-        screen = cls(preparation, options.weights, key, fence, fills)
+        screen = cls(preparation, options.weights, key, aggregates, fence, fills)
         return screen, screen._apply(frame, values, weights, order)
 
 

@@ -1,12 +1,12 @@
 """The audit stage: which columns and rows are clustered, and on what scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from zentroid.algorithms.distribution import as_frequencies
+from zentroid.analysis.audit.aggregates import find_aggregates
 from zentroid.analysis.audit.columns import Columns, choose_columns
-from zentroid.analysis.audit.key import key_column
 from zentroid.analysis.audit.screen import Screen, row_weights
 from zentroid.analysis.audit.space import Space, space_for
 from zentroid.analysis.audit.table import Parts, ScreenedTable, TableSample
@@ -37,10 +37,15 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     weights = row_weights(frame, options.weights)
     if weights is not None and not weights.any():
         raise InputError("Every weight in {column} is 0 or missing. Choose another column.", column=options.weights)
-    inherited = previous.preparation.variables if previous else ()
-    columns = choose_columns(frame, table.strays, as_frequencies(weights), options, inherited, table.roles)
+    aggregates, units = None if options.keep_rows else find_aggregates(frame), frame
+    if aggregates is not None:
+        is_unit = ~aggregates.among(frame)
+        units, weights = frame.filter(is_unit), None if weights is None else weights[is_unit]
+    columns = choose_columns(units, table, as_frequencies(weights), options, previous)
+    if aggregates is not None:
+        columns = replace(columns, findings=(*columns.findings, aggregates.finding))
     preparation = Preparation(columns.variables, row_scale=options.row_scale)
-    screen, rows = Screen.settle(frame, preparation, key_column(frame, columns.set_aside), options)
+    screen, rows = Screen.settle(frame, preparation, columns.key, aggregates, options)
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
     space = space_for(screened, options)

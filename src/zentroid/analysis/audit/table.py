@@ -57,10 +57,12 @@ class ScreenedTable:
         return self.parts.derive(partial(_screened, self.screen, function))
 
     def identify(self, row: int) -> str:
-        """A sample row's key, or else its number in the table."""
+        """A sample row's key, "?" where that is blank, and its number in a table without keys."""
         found = self.rows.identify(row)
         if isinstance(found, str):
             return found
+        if self.screen.key is not None:
+            return "?"
         return str(1 + (found if self.sample.positions is None else self.sample.positions[found]))
 
 

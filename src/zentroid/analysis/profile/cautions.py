@@ -44,7 +44,8 @@ def about_rows(audit: Audit, grouping: Grouping) -> Iterator[Finding]:
     if tally.outliers:
         keys = [row.key if isinstance(row.key, str) else str(row.key + 1) for row in tally.farthest]
         columns = [names[row.column] for row in tally.farthest]
-        yield Finding("outliers", count=tally.outliers, key=screen.key, rows=keys, columns=columns)
+        numbered = [isinstance(row.key, int) for row in tally.farthest]
+        yield Finding("outliers", count=tally.outliers, key=screen.key, rows=keys, numbered=numbered, columns=columns)
     per_column = {name: int(count) for name, count in zip(names, tally.missing, strict=True) if count}
     filled, assigned, ungrouped = tally.incomplete.tolist()
     if filled:

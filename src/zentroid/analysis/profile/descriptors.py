@@ -6,14 +6,13 @@ import numpy as np
 import polars as pl
 
 from zentroid.algorithms.distribution import Distribution
-from zentroid.analysis.audit.codes import missing_codes
 from zentroid.analysis.profile.labels import coded
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.result import Descriptor
 from zentroid.metrics.agreement import cross_table
 from zentroid.model.values import LARGEST, is_textual, numbers
+from zentroid.model.variables import AnyVariable
 
-_SAY_NOTHING = {"key", "running_number", "constant", "date", "weights", "earlier_result"}
 _LEVELS_SHOWN = 8
 _LEVELS_COMPARED = 30
 
@@ -21,21 +20,19 @@ _LEVELS_COMPARED = 30
 def descriptors(
     frame: pl.DataFrame,
     positions: np.ndarray,
-    set_aside: Mapping[str, str],
+    described: Mapping[str, AnyVariable],
     members: Members,
     group_numbers: np.ndarray,
 ) -> tuple[Descriptor, ...]:
     """Strongest first. `positions` are those of the screened rows in the frame."""
     found = []
-    for name, reason in set_aside.items():
+    for name, variable in described.items():
         column = frame[name].gather(positions[members.rows])
-        if reason in _SAY_NOTHING or not (
-            column.dtype.is_numeric() or column.dtype == pl.Boolean or is_textual(column)
-        ):
+        if not (column.dtype.is_numeric() or column.dtype == pl.Boolean or is_textual(column)):
             continue
         distinct = column.drop_nulls().n_unique()
         if column.dtype.is_numeric() and distinct > _LEVELS_SHOWN:
-            found.append(_means(column, members, group_numbers))
+            found.append(_means(column, variable.missing_codes, members, group_numbers))
         elif 1 < distinct <= column.count() / 2:
             found.append(_shares(column, members, group_numbers))
     return tuple(sorted(found, key=lambda descriptor: -descriptor.strength))
@@ -71,10 +68,10 @@ def _cramers_v(table: np.ndarray, rows: int) -> float:
 
 
 @np.errstate(invalid="ignore")  # a group may have no value at all
-def _means(column: pl.Series, members: Members, group_numbers: np.ndarray) -> Descriptor:
+def _means(column: pl.Series, codes: tuple[float, ...], members: Members, group_numbers: np.ndarray) -> Descriptor:
     values = numbers(column)
     known = np.abs(values) <= LARGEST
-    known &= ~np.isin(values, missing_codes(Distribution.of(values[known])))
+    known &= ~np.isin(values, codes)
     labels, weights, k = members.labels[known], members.frequencies[known], len(group_numbers)
     mean, sd = Distribution.of(values[known], weights).mean_and_sd()
     mass = np.bincount(labels, weights, k)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from zentroid.analysis.audit.roles import words_of
+from zentroid.analysis.audit.evidence.names import words_of
 from zentroid.analysis.result import Name, Trait
 
 _MIDDLING = 0.35  # standard deviations from the overall mean

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from zentroid.algorithms.distribution import Distribution
-from zentroid.analysis.audit.codes import missing_codes
-from zentroid.analysis.audit.roles import role_of_numbers, role_of_text
+from zentroid.analysis.audit.named import types_among
+from zentroid.analysis.audit.roles import Column, Role, judge_columns
+from zentroid.analysis.audit.typed import retyped
 from zentroid.analysis.options import Options
 from zentroid.analysis.rollup import names
 from zentroid.analysis.rollup.names import named
 from zentroid.errors import InputError
 from zentroid.model.recipe import Recipe
 from zentroid.model.values import is_number, numbers, require_columns
-from zentroid.table import Stray, holds_dates
+from zentroid.table import Stray, holds_dates, na_for
 
 _NEARLY_ALL = 0.95
 _MOST_LEVELS = 50  # of a category; a column with more holds products or comments
@@ -65,31 +65,30 @@ def panel_recipe(sample: pl.DataFrame, strays: Mapping[str, Stray], by: str, opt
 def _with_other_columns(recipe: Recipe, sample: pl.DataFrame, strays: Mapping[str, Stray], options: Options) -> Recipe:
     """Measurements are averaged, and categories and what belongs to the unit are kept. The rest has no summary."""
     means, commonest = {}, []
+    columns, types = (
+        judge_columns(sample, {}, strays, na_for(options.na, sample.columns)),
+        types_among(options, sample.columns),
+    )
     for name, dtype in sample.schema.items():
         if name in (*recipe.needed, recipe.quantity) or dtype.is_nested() or dtype in (pl.Binary, pl.Object):
             continue
-        column = strays[name].numbers(sample[name]) if name in strays else sample[name]
-        role, codes = _role(column, options)
-        if role is None:
-            means[name] = codes
-        elif _is_fixed_within(sample, recipe.by, name) or (role == "category" and column.n_unique() <= _MOST_LEVELS):
+        summary = _summary(retyped(columns[name], types[name]) if name in types else columns[name])
+        if summary == "mean":
+            means[name] = tuple(sorted(columns[name].contents.guessed))
+        elif _is_fixed_within(sample, recipe.by, name) or (
+            summary == "commonest" and sample[name].n_unique() <= _MOST_LEVELS
+        ):
             commonest.append(name)
     return replace(recipe, means=means, commonest=tuple(commonest))
 
 
-def _role(column: pl.Series, options: Options) -> tuple[str | None, tuple[float, ...]]:
-    """None for a column to average, "category" or "other"; and the codes that mean a missing value."""
-    if not is_number(column):
-        return "category" if role_of_text(column) == "text" else "other", ()
-    values = numbers(column)
-    everything = Distribution.of(np.where(np.isfinite(values), values, np.nan))
-    codes = missing_codes(everything) if options.na is None else ()
-    if (given := (options.types or {}).get(column.name)) is not None:
-        return None if given in ("number", "rating") else "category", codes
-    role = role_of_numbers(column.name, everything[~np.isin(everything.values, codes)], len(column))
-    return {"code": "category", **dict.fromkeys(["key", "year", "date", "running_number"], "other")}.get(
-        role or ""
-    ), codes
+def _summary(column: Column) -> str:
+    """ "mean", "commonest", or "none" for keys, dates and the like."""
+    if column.role in (Role.DATE, Role.YEAR):
+        return "none"
+    if column.contents.texts is not None or column.role in (Role.CATEGORY, Role.CYCLE) or column.is_coarse:
+        return "commonest"
+    return "none" if column.role in (Role.KEY, Role.CONTACT) else "mean"
 
 
 def _date(sample: pl.DataFrame, columns: list[str]) -> str | None:

@@ -51,6 +51,11 @@ class Variable(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
         """Of the levels whose shares `summary` gives, in their order."""
         return ()
 
+    @property
+    def reads_text(self) -> bool:
+        """Whether text among its numbers is an answer, and not a mistake."""
+        return False
+
     def read(self, column: pl.Series) -> np.ndarray:
         """A float per cell, with NaN for a missing value. Raises `InputError` for a column of another kind."""
         raise NotImplementedError

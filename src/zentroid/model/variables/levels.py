@@ -59,6 +59,10 @@ def level_drift(
 class Nominal(Variable, frozen=True, kw_only=True):
     """A variable whose values are the positions of its `level_names`."""
 
+    @property
+    def reads_text(self) -> bool:
+        return True
+
     def tally(self, values: np.ndarray, runs: Runs) -> np.ndarray:
         return level_tally(values, len(self.level_names), runs)
 

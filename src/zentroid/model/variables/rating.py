@@ -29,6 +29,10 @@ class Rating(Number, frozen=True, kw_only=True, tag="rating"):
         labels = self.labels or [""] * len(self.levels)
         return tuple(label or f"{level:g}" for level, label in zip(self.levels, labels, strict=True))
 
+    @property
+    def reads_text(self) -> bool:
+        return bool(self.labels or self.no_answers)
+
     @cached_property
     def by_text(self) -> dict[str, float]:
         """The value of each `level_key`. NaN for what means a missing value."""

@@ -9,7 +9,16 @@ from zentroid.report.labels import clipped, one_line
 from zentroid.report.language import Language, later
 
 _REASONS = {
-    "text": later("text"),
+    "text": later("category"),
+    "free_text": later("free text"),
+    "contact": later("address or phone number"),
+    "many_levels": later("too many different values"),
+    "beside_battery": later("beside the questionnaire's items"),
+    "nearly_constant": later("nearly always the same"),
+    "target": later("looks like an outcome"),
+    "outcome": later("outcome"),
+    "survey_weight": later("survey weight"),
+    "paradata": later("record of how the form was filled in"),
     "date": later("date or time"),
     "constant": later("the same value throughout"),
     "mostly_empty": later("mostly empty"),
@@ -25,6 +34,7 @@ _REASONS = {
     "describes": later("only describes the groups"),
     "earlier_result": later("result of an earlier analysis"),
 }
+_ASKED_FOR = {"excluded", "compare", "weights", "not_chosen", "outcome"}
 
 
 def not_clustered(reasons: Mapping[str, str], language: Language) -> Note:
@@ -36,7 +46,97 @@ def not_clustered(reasons: Mapping[str, str], language: Language) -> Note:
         for reason in dict.fromkeys(reasons.values())
     ]
     text = language.gettext("Not clustered: {columns}.", columns="; ".join(parts))
-    return Note(text, language.gettext("To choose the columns"), "--columns")
+    if set(reasons.values()) <= _ASKED_FOR:
+        return Note(text)
+    return Note(text, language.gettext("To correct what a column was taken for"), "--types")
+
+
+@step
+def chosen_columns(f: Case) -> Note:
+    count = len(f["columns"])
+    if count == 1:
+        text = f.gettext("The groups are formed from {columns:q} alone.")
+    elif f["basis"] == "battery":
+        text = f.gettext("The groups are formed from the {count} items on a common scale: {columns:q}.", count=count)
+    elif f["basis"] == "measurements":
+        text = f.gettext("The groups are formed from the {count} measurements: {columns:q}.", count=count)
+    elif f["basis"] == "mixed":
+        text = f.gettext("The groups are formed from {count} categories and measurements: {columns:q}.", count=count)
+    else:
+        text = f.gettext("The groups are formed from {count} categories: {columns:q}.", count=count)
+    return Note(text, f.gettext("To choose others"), "--columns")
+
+
+@caution
+def survey_weight(f: Case) -> Note:
+    return Note(
+        f.gettext("{column:q} looks like a survey weight. It was not used, so each row counts once."),
+        f.gettext("To weight the rows"),
+        "--weights " + shlex.quote(one_line(f["column"])),
+    )
+
+
+@caution
+def many_levels(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "{column:q} has {count} different values, too many to say much about a group. The {kept} commonest were "
+            "kept, and the others ({pooled:.0%} of the rows) count as one. Broader classes would serve better."
+        )
+    )
+
+
+@step
+def worded_ratings(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "The answers in {columns:q} were put in order, from 1 for {lowest:q} to {count} for {highest:q}.",
+            lowest=f["answers"][0],
+            highest=f["answers"][-1],
+            count=len(f["answers"]),
+        ),
+        f.gettext("For another order, or none"),
+        "--types",
+    )
+
+
+@step
+def no_answers(f: Case) -> Note:
+    return Note(f.gettext("In {columns:q}, {texts:q} counted as missing."))
+
+
+@step
+def cycle(f: Case) -> Note:
+    return Note(
+        f.gettext("{column:q} was clustered as a circle, on which {period} is the same as 0."),
+        f.gettext("To take it as a plain number"),
+        "--types " + shlex.quote(one_line(f["column"]) + "=number"),
+    )
+
+
+@step
+def rate_of_nothing(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "{column:q} is 0 just where {base:q} is 0. A rate of nothing has no value, so those cells counted as "
+            "missing."
+        ),
+        f.gettext("To keep the zeros"),
+        "--na " + shlex.quote(one_line(f["column"]) + "="),
+    )
+
+
+@step
+def aggregate_rows(f: Case) -> Note:
+    return Note(
+        f.ngettext(
+            "{names:q} stands for several countries. It was left out of the fit and assigned afterwards.",
+            "{names:q} stand for several countries each. They were left out of the fit and assigned afterwards.",
+            len(f["names"]),
+        ),
+        f.gettext("To fit on such rows too"),
+        "--keep-rows",
+    )
 
 
 @step
@@ -48,10 +148,8 @@ def set_aside(f: Case) -> Note:
 def missing_codes(f: Case) -> Note:
     return Note(
         f.ngettext(
-            "The value {codes} lies far from the rest in {columns:q} and was taken for a code that means missing "
-            "({cells}).",
-            "The values {codes} lie far from the rest in {columns:q} and were taken for codes that mean missing "
-            "({cells}).",
+            "In {columns:q}, the value {codes} stands apart and was taken for a code that means missing ({cells}).",
+            "In {columns:q}, the values {codes} stand apart and were taken for codes that mean missing ({cells}).",
             len(f["codes"]),
             codes=[f.language.exact(code) for code in f["codes"]],
             cells=f.ngettext("one cell", "{count} cells", f["count"]),
@@ -89,11 +187,13 @@ def renamed_columns(f: Case) -> Note:
 
 @step
 def outliers(f: Case) -> Note:
-    rows = f.first([clipped(row, 60) for row in f["rows"]], f["count"], 20)
-    if f.values.get("key"):
-        rows = f"{clipped(f['key'], 60)} {rows}"
-    elif all(row.isdecimal() for row in f["rows"]):
-        rows = f.ngettext("data row {rows}", "data rows {rows}", f["count"], rows=rows)
+    numbered = [row for row, is_number in zip(f["rows"], f["numbered"], strict=True) if is_number]
+    keys = [clipped(row, 60) for row, is_number in zip(f["rows"], f["numbered"], strict=True) if not is_number]
+    if keys:
+        blank = [f.gettext("data row {rows}", rows=row) for row in numbered]
+        rows = f"{clipped(f['key'], 60)} {f.first(keys + blank, f['count'], 20)}"
+    else:
+        rows = f.ngettext("data row {rows}", "data rows {rows}", f["count"], rows=f.first(numbered, f["count"], 20))
     return Note(
         f.ngettext(
             "One row has an extreme value in {columns:q} and was kept out of the fit ({rows}). "
