@@ -80,7 +80,8 @@ def test_memory_disk_and_dask_end_alike(client, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"init": X[:5]}, {"algorithm": "lloyd", "n_init": 3}, {"init": "random", "n_init": 2}]
+    "options",
+    [{}, {"init": X[:5]}, {"algorithm": "lloyd", "n_init": 3}, {"init": "random", "n_init": 2}, {"metric": "cosine"}],
 )
 def test_uneven_and_empty_chunks_give_the_fit_in_memory(client, options):
     model, expected = (KMeans(5, random_state=0, **options) for _ in range(2))

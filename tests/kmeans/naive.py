@@ -49,3 +49,11 @@ def least_cost_within_limits(costs, least, most):
     spare = np.tile(np.where(np.arange(most) < least, np.inf, 0), (k * most - n, k))
     seats = np.concatenate([costs.repeat(most, axis=1), spare])
     return seats[linear_sum_assignment(seats)].sum()
+
+
+def spherical_lloyd(X, centers, weights):
+    X, centers = (rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in (X, centers))
+    for _ in range(200):
+        centers = means(X, (X @ centers.T).argmax(axis=1), weights)
+        centers /= np.linalg.norm(centers, axis=1, keepdims=True)
+    return centers

@@ -1,4 +1,5 @@
 import pickle
+import re
 import tracemalloc
 
 import numpy as np
@@ -21,9 +22,9 @@ X = naive.blobs(400, 3, 4, 8)
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_passes_scikit_learns_checks(algorithm):
-    model = KMeans(3, algorithm=algorithm)
+@pytest.mark.parametrize("options", [{}, {"algorithm": "lloyd"}, {"metric": "cosine"}])
+def test_passes_scikit_learns_checks(options):
+    model = KMeans(3, **options)
     assert len(estimator_checks.check_estimator(model)) > 30
     estimator_checks.check_dataframe_column_names_consistency("KMeans", model)
     estimator_checks.check_set_output_transform_pandas("KMeans", model)
@@ -31,7 +32,9 @@ def test_passes_scikit_learns_checks(algorithm):
 
 
 def test_has_scikit_learns_parameters_and_defaults():
-    assert KMeans().get_params() == cluster.KMeans().get_params() | {"algorithm": "auto"}
+    added = {"metric": "euclidean", "size_min": None, "size_max": None}
+    assert isinstance(KMeans(), cluster.KMeans)
+    assert KMeans().get_params() == cluster.KMeans().get_params() | {"algorithm": "auto"} | added
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -59,6 +62,25 @@ def test_has_the_figures_of_r(max_iter):
     assert model.totss_ == pytest.approx(X.var(axis=0).sum() * len(X))
     assert model.betweenss_ == pytest.approx(model.totss_ - squares.sum())
     assert model.converged_ == (max_iter > 1)
+
+
+@pytest.mark.parametrize("tol", [0, 0.01])
+def test_verbose_prints_what_scikit_learn_prints(capsys, tol):
+    printed = []
+    for make in KMeans, cluster.KMeans:
+        make(9, init=X[:9], algorithm="lloyd", tol=tol, verbose=1).fit(X)
+        printed.append(re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", capsys.readouterr().out))
+    assert printed[0] == printed[1]
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "lloyd", "n_init": 3}, {"init": "random"}, {"init": X[:5]}])
+def test_limits_on_the_sizes_hold_and_predict_gives_the_labels_back(options):
+    model = KMeans(5, size_min=75, size_max=82, random_state=0, **options).fit(X)
+    assert model.sizes_.min() >= 75 and model.sizes_.max() <= 82
+    np.testing.assert_array_equal(np.bincount(model.labels_), model.sizes_)
+    np.testing.assert_array_equal(model.predict(X), model.labels_)
+    assert model.score(X) == pytest.approx(-model.inertia_)
+    assert model.set_params(size_min=None, size_max=None).fit(X).offsets_ is None
 
 
 def test_the_default_says_so_when_it_is_cut_short():
@@ -182,7 +204,10 @@ def test_refuses_what_cannot_be_squared(wild, n, options):
 @pytest.mark.parametrize(
     ("options", "rows", "weights", "message"),
     [
-        ({}, sparse.csr_array(X), None, "Sparse data is not supported"),
+        ({}, sparse.csr_array(np.where(X > 3, np.nan, X)), None, "NaN"),
+        ({"metric": "cosine"}, X * 0, None, "weight"),
+        ({"size_max": 49}, X, None, "Raise the largest size to 50"),
+        ({"size_min": 5}, X, np.ones(len(X)), "Leave out sample_weight"),
         ({}, X[:5], None, "n_samples=5 should be >= n_clusters=8"),
         ({}, X * 1e-300, None, "too small to square"),
         ({}, X, -np.ones(len(X)), "Negative values"),

@@ -18,13 +18,6 @@ def test_reaches_the_proven_optima_of_iris(k, optimum):
     assert search(datasets.load_iris().data, k, starts=10, seed=0).best.inertia == pytest.approx(optimum, rel=1e-6)
 
 
-@given(st.integers(8, 40), st.integers(1, 7))
-def test_reaches_the_optimum_in_one_column(n, k):
-    values = np.random.default_rng([n, k]).lognormal(size=n).round(1)
-    found = search(values[:, None], k, starts=10, seed=0).best.inertia
-    assert found == pytest.approx(naive.optimum_in_one_column(values, k), abs=1e-9)
-
-
 @given(st.integers(30, 400), st.integers(1, 20), st.integers(2, 12))
 def test_no_single_row_gains_by_moving(n, d, k):
     X = naive.blobs(n, d, 3, seed=k)

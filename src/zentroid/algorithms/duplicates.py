@@ -1,6 +1,7 @@
 """Identical rows, which the searches treat as one row of greater weight."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +20,20 @@ class Distinct:
         return originals[later], later
 
 
-def distinct_rows(X: np.ndarray) -> Distinct:
-    """Sorts by a hash. A collision can leave copies unmerged, which costs time only; it never merges unequal rows."""
-    everyone = np.arange(len(X))
-    shift = np.uint64(len(X).bit_length())
-    keys = np.sort(row_hashes(X) >> shift << shift | everyone.view(np.uint64))  # faster than argsort, and stable
+def distinct_rows(X: Any, hashes: np.ndarray | None = None) -> Distinct:
+    """Sorts by `row_hashes`, or by others that are the same for equal rows; sparse rows need those.
+
+    A collision can leave copies unmerged, which costs time only; it never merges unequal rows.
+    """
+    n, hashes = X.shape[0], row_hashes(X) if hashes is None else hashes
+    everyone, shift = np.arange(n), np.uint64(n.bit_length())
+    keys = np.sort(hashes >> shift << shift | everyone.view(np.uint64))  # faster than argsort, and stable
     suspects = np.flatnonzero((keys[1:] ^ keys[:-1]) >> shift == 0)
     if not len(suspects):
-        return Distinct(X, everyone, everyone, np.ones(len(X), np.intp))
+        return Distinct(X, everyone, everyone, np.ones(n, np.intp))
     order = (keys - (keys >> shift << shift)).astype(np.intp)
-    leads = np.ones(len(X), bool)
-    leads[suspects + 1] = (X.take(order[suspects], axis=0) != X.take(order[suspects + 1], axis=0)).any(axis=1)
+    leads = np.ones(n, bool)
+    leads[suspects + 1] = (X[order[suspects]] != X[order[suspects + 1]]).sum(axis=1) > 0
     originals = np.empty_like(order)
     originals[order] = order[leads][np.cumsum(leads) - 1]
     is_first = originals == everyone

@@ -2,29 +2,33 @@
 
 import warnings
 from functools import partial
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from scipy.sparse import issparse
+from sklearn import cluster
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import check_is_fitted
 
-from zentroid.algorithms.kmeans import Fit, finish, lloyd
+from zentroid.algorithms.kmeans import Fit, LimitedPartition, finish, lloyd
 from zentroid.algorithms.kmeans.assignment import Rows, in_blocks, mean_variance
 from zentroid.algorithms.kmeans.coreset import random_rows, representatives
 from zentroid.algorithms.kmeans.optimum import plus_plus, propose, settle
 from zentroid.algorithms.kmeans.prediction import classify, distances, inertia
+from zentroid.algorithms.kmeans.size_limits import STARTS, limited_lloyd, propose_within_limits
+from zentroid.algorithms.kmeans.sparse import dense
+from zentroid.algorithms.kmeans.sphere import cosine_distances, in_cosine_units, on_sphere, unit_rows
+from zentroid.algorithms.kmeans.transport import Limits
 from zentroid.blocks.source import Blocks
 from zentroid.estimators.lazy import is_lazy, lazy_blocks, lazy_columns, lazy_labels, lazy_rows
-from zentroid.estimators.validation import dense_rows, row_weights
-
-_STARTS = 10
-_WHOLE = (int, np.integer)
+from zentroid.estimators.validation import dense_rows, row_weights, sparse_rows
 
 
-class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """k-means with scikit-learn's interface, for arrays and for pandas, Polars and Dask frames.
+class KMeans(cluster.KMeans):
+    """k-means with scikit-learn's interface, for arrays, sparse matrices, and pandas, Polars and Dask frames.
 
     Parameters
     ----------
@@ -40,13 +44,19 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         Plain Lloyd stops once the centres' squared steps add up to this share of the columns' mean variance.
         `algorithm="auto"` goes on until no row moves.
     verbose : int
+        Print the inertia after each of Lloyd's iterations on all rows.
     random_state : int, RandomState or None
         The same seed gives the same bits on any number of threads.
     copy_x : bool
         Has no effect: the input is never changed.
     algorithm : "auto", "lloyd" or "elkan"
         "auto" adds moves of single rows and swaps of centres; on large data it searches a weighted sample and
-        finishes on all rows. The other two are plain Lloyd, which ends where scikit-learn ends from the same start.
+        finishes on all rows. The other two are plain Lloyd, as in scikit-learn.
+    metric : "euclidean" or "cosine"
+        "cosine" is spherical k-means: only the rows' directions count, the centres have length 1, and distances and
+        their sums are 1 - cosine. A row of zeros has no direction, and no weight in the fit.
+    size_min, size_max : int or None
+        The fewest and the most rows that a group may have. They exclude `sample_weight` and Dask input.
 
     Attributes
     ----------
@@ -56,7 +66,17 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         As in R. With `sample_weight`, sizes are summed weights.
     converged_ : bool
         False if `max_iter` ended the fit.
+    offsets_ : array of shape (n_clusters,), or None without limits on the sizes
+        `predict` adds them to the squared distances, which gives the fitted rows their labels back.
     """
+
+    _parameter_constraints = {  # noqa: RUF012
+        **cluster.KMeans._parameter_constraints,
+        "algorithm": [StrOptions({"auto", "lloyd", "elkan"})],
+        "metric": [StrOptions({"euclidean", "cosine"})],
+        "size_min": [None, Interval(Integral, 0, None, closed="left")],
+        "size_max": [None, Interval(Integral, 1, None, closed="left")],
+    }
 
     def __init__(
         self,
@@ -70,6 +90,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         random_state: Any = None,
         copy_x: bool = True,
         algorithm: str = "auto",
+        metric: str = "euclidean",
+        size_min: int | None = None,
+        size_max: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
@@ -80,35 +103,42 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.random_state = random_state
         self.copy_x = copy_x
         self.algorithm = algorithm
+        self.metric = metric
+        self.size_min = size_min
+        self.size_max = size_max
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the centres. Integer weights equal repeated rows."""
-        self._check_parameters()
-        X = self._rows(X, reset=True)
-        if is_lazy(X):
-            blocks, count = lazy_blocks(X, sample_weight)
-        else:
-            weights = row_weights(sample_weight, X)
-            blocks, count = in_blocks(X, weights, self.n_clusters), len(X)
-        if count < self.n_clusters:
-            raise ValueError(f"n_samples={count} should be >= n_clusters={self.n_clusters}.")
+        self._validate_params()
+        X, k = self._rows(X, reset=True), self.n_clusters
+        limited = self.size_min is not None or self.size_max is not None
+        if limited and (is_lazy(X) or sample_weight is not None):
+            raise ValueError(
+                "size_min and size_max count rows in memory. Leave out sample_weight, and pass no Dask data."
+            )
+        rows, blocks, count = self._blocks(X, sample_weight, k)
+        if count < k:
+            raise ValueError(f"n_samples={count} should be >= n_clusters={k}.")
+        limits = Limits.of(self.size_min, self.size_max, count, k) if limited else None
 
-        starts, passes = self._starts(X, blocks, count)
-        tol = self.tol * mean_variance(blocks) if self.tol and self.algorithm != "auto" else 0.0
-        hasten = self.algorithm == "auto" and not self._is_warm()
+        rng = self._generator()
+        starts, passes = self._starts(rows, blocks, count, rng)
+        rules = self._rules(blocks)
         fit: Fit
-        if is_lazy(X):
-            fit = finish(blocks, starts.astype(X.dtype), self.max_iter, tol=tol, hasten=hasten)
-            self.labels_ = lazy_labels(partial(classify, centers=fit.centers), X)
+        self.offsets_ = None
+        if rows is None:
+            fit = finish(blocks, starts.astype(X.dtype), **rules)
+            self.labels_ = lazy_labels(partial(_labels, fit.centers, None, self.metric), X)
+        elif limits:
+            fit = self._within_limits(rows[0], starts, limits, rng, rules)
+            self.labels_, self.offsets_ = fit.labels, fit.offsets
         else:
-            fit = lloyd(X, starts, weights, self.max_iter, tol=tol, hasten=hasten)
+            fit = lloyd(rows[0], starts, rows[1], **rules)
             self.labels_ = fit.labels
+        if self.verbose:
+            print(_ending(fit, rules["tol"]))
         self._keep(fit.after(passes, self.max_iter), X.dtype, weighted=sample_weight is not None)
         return self
-
-    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
-        """Fit, and return `labels_`."""
-        return self.fit(X, sample_weight=sample_weight).labels_
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         """Fit, and return the distances from the centres."""
@@ -116,7 +146,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def predict(self, X: Any) -> Any:
         """Each row's nearest centre; a lazy Dask array for Dask input."""
-        X, function = self._rows(X), partial(classify, centers=self.cluster_centers_)
+        X, offsets = self._rows(X), getattr(self, "offsets_", None)
+        function = partial(_labels, self.cluster_centers_, offsets, self.metric)
         return lazy_labels(function, X) if is_lazy(X) else function(X)
 
     def transform(self, X: Any) -> Any:
@@ -124,14 +155,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return self._distances(X)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the rows' sum of squared distances from their nearest centres."""
-        X, centers = self._rows(X), self.cluster_centers_
-        blocks = (
-            lazy_blocks(X, sample_weight)[0]
-            if is_lazy(X)
-            else in_blocks(X, row_weights(sample_weight, X), len(centers))
-        )
-        return -inertia(blocks, centers)
+        """Minus the inertia of these rows in the groups that `predict` gives them."""
+        blocks = self._blocks(self._rows(X), sample_weight, len(self.cluster_centers_))[1]
+        return -inertia(blocks, self.cluster_centers_, getattr(self, "offsets_", None)) * self._per_square
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if not is_lazy(value)}
@@ -144,88 +170,105 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _check_parameters(self) -> None:
-        """scikit-learn's own validation would take longer than a small fit."""
-        init, seed = self.init, self.random_state
-        counts = "an int of 1 or more"
-        for name, valid, expected in (
-            ("n_clusters", _is_count(self.n_clusters), counts),
-            ("max_iter", _is_count(self.max_iter), counts),
-            ("n_init", _is_count(self.n_init) or _is_word(self.n_init, "auto"), f"'auto' or {counts}"),
-            (
-                "init",
-                _is_word(init, "k-means++", "random")
-                or callable(init)
-                or (hasattr(init, "__len__") and not isinstance(init, str)),
-                "'k-means++', 'random', an array or a callable",
-            ),
-            (
-                "tol",
-                isinstance(self.tol, (float, np.floating, *_WHOLE)) and 0 <= self.tol < np.inf,
-                "a number of 0 or more",
-            ),
-            ("verbose", isinstance(self.verbose, (np.bool_, *_WHOLE)) and self.verbose >= 0, "an int of 0 or more"),
-            (
-                "random_state",
-                0 <= seed < 2**32
-                if isinstance(seed, _WHOLE)
-                else seed is None or isinstance(seed, np.random.RandomState),
-                "an int from 0 to 2**32 - 1, a RandomState or None",
-            ),
-            ("copy_x", isinstance(self.copy_x, (bool, np.bool_)), "True or False"),
-            ("algorithm", _is_word(self.algorithm, "auto", "lloyd", "elkan"), "'auto', 'lloyd' or 'elkan'"),
-        ):
-            if not valid:
-                raise ValueError(
-                    f"The {name!r} parameter of KMeans must be {expected}. Got {getattr(self, name)!r} instead."
-                )
+    def _validate_params(self) -> None:
+        """Only those that were set: checking all would take a tenth of a small fit's time."""
+        defaults = {"n_clusters": 8, **(KMeans.__init__.__kwdefaults__ or {})}
+        given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
+        validate_parameter_constraints(self._parameter_constraints, given, type(self).__name__)
+
+    @property
+    def _per_square(self) -> float:
+        return 0.5 if self.metric == "cosine" else 1.0
+
+    @property
+    def _is_warm(self) -> bool:
+        return not isinstance(self.init, str) and not callable(self.init)
 
     def _rows(self, X: Any, reset: bool = False) -> Any:
         if not reset and not self.__sklearn_is_fitted__():
             check_is_fitted(self)
+        if is_lazy(X):
+            return lazy_rows(self, X, reset)
         # The engine notices NaN and infinity in its sums, and lays the rows out block by block.
-        return lazy_rows(self, X, reset) if is_lazy(X) else dense_rows(self, X, reset, finite=False, order=None)
+        return sparse_rows(self, X, reset) if issparse(X) else dense_rows(self, X, reset, finite=False, order=None)
+
+    def _blocks(self, X: Any, sample_weight: Any, k: int) -> tuple[Rows | None, Blocks[Rows], int]:
+        """The rows as the metric sees them: whole unless they are lazy, in blocks, and their number."""
+        if is_lazy(X):
+            blocks, count = lazy_blocks(X, sample_weight)
+            return None, blocks.derive(on_sphere) if self.metric == "cosine" else blocks, count
+        rows: Rows = X, row_weights(sample_weight, X)
+        if self.metric == "cosine":
+            rows = on_sphere(rows)
+        return rows, in_blocks(*rows, k), X.shape[0]
 
     def _distances(self, X: Any) -> Any:
-        X, function = self._rows(X), partial(distances, centers=self.cluster_centers_)
+        X = self._rows(X)
+        function = partial(cosine_distances if self.metric == "cosine" else distances, centers=self.cluster_centers_)
         return lazy_columns(function, X, len(self.cluster_centers_)) if is_lazy(X) else function(X)
 
-    def _starts(self, X: Any, blocks: Blocks[Rows], count: int) -> tuple[np.ndarray, int]:
+    def _starts(
+        self, rows: Rows | None, blocks: Blocks[Rows], count: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, int]:
         """The centres that Lloyd's iteration starts from on all rows, and the iterations that went into them."""
-        k, searching = self.n_clusters, self.algorithm == "auto"
-        if self._is_warm():
-            if self.n_init not in ("auto", 1):
-                message = (
-                    f"Explicit initial center position passed: performing only one init, not n_init={self.n_init}."
-                )
+        k, searching, asked = self.n_clusters, self.algorithm == "auto", self._asked_starts
+        self._n_init = asked or (1 if self._is_warm or self.init == "k-means++" else STARTS)
+        if self._is_warm:
+            if self._n_init > 1:
+                message = f"Explicit initial center position passed: performing only one init, not n_init={asked}."
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
             centers = self._checked_centers(self.init)
-            return settle(blocks, count, centers, self.max_iter)[:2] if searching else (centers, 0)
-
-        rng = self._generator()
-        asked = None if self.n_init == "auto" else int(self.n_init)
+            # Single rows' moves know neither limits nor the sphere, and would lead away from a start that does.
+            plain = self.metric == "euclidean" and self.size_min is None and self.size_max is None
+            return settle(blocks, centers, self.max_iter)[:2] if searching and plain else (centers, 0)
         if self.init == "k-means++":
             if searching:
                 return propose(blocks, count, k, asked, rng, self.max_iter)[:2]
-            return plus_plus(blocks, k, asked or 1, rng), 0
-        starts = asked or _STARTS
+            return plus_plus(blocks, k, self._n_init, rng), 0
         if self.init == "random":
-            given = random_rows(blocks, k, starts, rng)
+            given = random_rows(blocks, k, self._n_init, rng)
         else:
-            rows, state = representatives(blocks, k, rng)[0] if is_lazy(X) else X, check_random_state(self.random_state)
-            given = np.array([self._checked_centers(self.init(rows, k, random_state=state)) for _ in range(starts)])
+            X, state = (rows or representatives(blocks, k, rng))[0], check_random_state(self.random_state)
+            given = np.array([self._checked_centers(self.init(X, k, random_state=state)) for _ in range(self._n_init)])
         return propose(blocks, count, k, 0, rng, self.max_iter, warm=given)[:2] if searching else (given, 0)
 
-    def _is_warm(self) -> bool:
-        return not isinstance(self.init, str) and not callable(self.init)
+    @property
+    def _asked_starts(self) -> int | None:
+        return None if self.n_init == "auto" else int(self.n_init)
+
+    def _rules(self, blocks: Blocks[Rows]) -> dict[str, Any]:
+        """The options of Lloyd's iteration."""
+
+        def report(iteration: int, squares: float) -> None:
+            print(f"Iteration {iteration}, inertia {squares * self._per_square}.")
+
+        if self.verbose:
+            print("Initialization complete")
+        searching = self.algorithm == "auto"
+        return {
+            "max_iter": self.max_iter,
+            "tol": self.tol * mean_variance(blocks) if self.tol and not searching else 0.0,
+            "hasten": searching and not self._is_warm,
+            "spherical": self.metric == "cosine",
+            "report": report if self.verbose else None,
+        }
+
+    def _within_limits(
+        self, X: Any, starts: np.ndarray, limits: Limits, rng: np.random.Generator, rules: dict[str, Any]
+    ) -> LimitedPartition:
+        offsets = np.zeros(self.n_clusters)
+        if self.algorithm == "auto" and not self._is_warm:
+            starts, offsets = propose_within_limits(X, starts, limits, self._asked_starts or STARTS, rng, self.max_iter)
+        ends = (limited_lloyd(X, centers, limits, offsets, **rules) for centers in np.array(starts, ndmin=3))
+        return min(ends, key=lambda end: end.inertia)
 
     def _generator(self) -> np.random.Generator:
-        if isinstance(self.random_state, _WHOLE):
+        if isinstance(self.random_state, Integral):
             return np.random.default_rng(int(self.random_state))
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _checked_centers(self, centers: Any) -> np.ndarray:
-        centers, shape = dense_rows(None, centers), (self.n_clusters, self.n_features_in_)
+        centers, shape = dense_rows(None, dense(centers)), (self.n_clusters, self.n_features_in_)
         for size, expected, what in zip(centers.shape, shape, ("clusters", "features of the data"), strict=True):
             if size != expected:
                 raise ValueError(
@@ -234,16 +277,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return centers
 
     def _keep(self, fit: Fit, dtype: np.dtype, weighted: bool) -> None:
+        fit = in_cosine_units(fit) if self.metric == "cosine" else fit
         self.cluster_centers_ = fit.centers.astype(dtype)
         self.inertia_, self.withinss_, self.totss_ = fit.inertia, fit.withinss, fit.totss
         self.betweenss_ = fit.totss - fit.inertia
         self.sizes_ = fit.sizes if weighted else fit.sizes.astype(np.int64)
         self.n_iter_, self.converged_ = fit.iterations, fit.converged
         self._n_features_out = self.n_clusters
-        if self.verbose:
-            print(
-                f"{'Converged' if fit.converged else 'Stopped'} at iteration {fit.iterations}, inertia {fit.inertia}."
-            )
         if self.algorithm == "auto" and not fit.converged:
             message = f"Rows were still moving after max_iter={self.max_iter} iterations. Raise it to let them settle."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -256,9 +296,11 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             )
 
 
-def _is_count(value: Any) -> bool:
-    return isinstance(value, _WHOLE) and bool(value >= 1)
+def _labels(centers: np.ndarray, offsets: np.ndarray | None, metric: str, X: Any) -> np.ndarray:
+    return classify(unit_rows(X) if metric == "cosine" else X, centers, offsets)
 
 
-def _is_word(value: Any, *words: str) -> bool:
-    return isinstance(value, str) and value in words
+def _ending(fit: Fit, tol: float) -> str:
+    """In scikit-learn's words, which count iterations from 0."""
+    reason = f"center shift {fit.shift} within tolerance {tol}" if fit.shift else "strict convergence"
+    return f"Converged at iteration {fit.iterations - 1}: {reason}." if fit.converged else "Stopped by max_iter."

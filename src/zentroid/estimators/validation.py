@@ -5,10 +5,11 @@ from functools import wraps
 from typing import Any, Literal
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.validation import validate_data
 
+from zentroid.algorithms.kmeans.sparse import without_repeats
 from zentroid.blocks.threads import limited_threads
 
 _FLOATS = [np.float64, np.float32]
@@ -33,7 +34,7 @@ def dense_rows(
     Pass `finite=False` only where a later pass over the rows refuses NaN and infinity.
     """
     if issparse(X):
-        raise TypeError("Sparse data is not supported: zentroid clusters dense tables. Convert it with X.toarray().")
+        raise TypeError("Sparse data is not supported here. Convert it with X.toarray().")
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS:
         rows = np.asarray(X, order=order)
     else:
@@ -50,11 +51,17 @@ def dense_rows(
     return rows
 
 
-def row_weights(sample_weight: Any, X: np.ndarray) -> np.ndarray | None:
+def sparse_rows(estimator: Any, X: Any, reset: bool = True) -> csr_array:
+    """Any sparse input as a CSR array of floats, sharing its memory where it can. Its values are not checked."""
+    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=_FLOATS, ensure_all_finite=False)
+    return without_repeats(csr_array(X))
+
+
+def row_weights(sample_weight: Any, X: Any) -> np.ndarray | None:
     """One float64 weight per row, or None where none are given."""
     if sample_weight is None:
         return None
-    weights = block_weights(sample_weight, len(X))
+    weights = block_weights(sample_weight, X.shape[0])
     require_some_weight(weights.sum())
     return weights
 

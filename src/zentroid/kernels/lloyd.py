@@ -30,6 +30,7 @@ from zentroid.kernels.simd import (
     sqrt,
     store,
     store_chosen,
+    store_span,
     total,
     transpose,
     where,
@@ -50,12 +51,10 @@ class Scratch(NamedTuple):
     queue: np.ndarray  # QUEUE row numbers within the batch, then their labels
 
     @classmethod
-    def around(cls, origin: np.ndarray, k: int) -> "Scratch":
-        d = len(origin)
+    def around(cls, origin: np.ndarray, offsets: np.ndarray) -> "Scratch":
+        d, k = len(origin), len(offsets)
         tile = aligned_zeros(padded(d, SPAN) * LANES, np.float32)
-        return cls(
-            origin, np.zeros((padded(k, 4), d + 1), np.float32), np.zeros(k), tile, np.zeros(2 * QUEUE, np.int32)
-        )
+        return cls(origin, np.zeros((padded(k, 4), d + 1), np.float32), offsets, tile, np.zeros(2 * QUEUE, np.int32))
 
 
 class Bounds(NamedTuple):
@@ -87,6 +86,7 @@ class Course(NamedTuple):
     streaks: np.ndarray  # iterations for which the means have kept their direction
     rounded: bool  # centres of float32 rows are stored as float32, and the labels have to hold for the stored values
     hasten: bool
+    spherical: bool  # the means are scaled to length 1
 
 
 class Runners(NamedTuple):
@@ -228,35 +228,47 @@ def recenter(totals: np.ndarray, course: Course, max_iter: int, tol: float) -> i
     To `hasten`, a centre runs ahead of its mean for as long as the means keep their direction (Nesterov's momentum
     with restarts). The end is still a fixed point of Lloyd's iteration.
     """
-    centers, means, drift, steps, iterations, streaks, rounded, hasten = course
-    (starts, k, d), width, moving = centers.shape, totals.shape[2], 0
-    for start in range(starts):
+    steps, iterations, streaks, moving = course.steps, course.iterations, course.streaks, 0
+    for start in range(steps.size):
         if not (steps[start] > tol and iterations[start] < max_iter):
             continue
         iterations[start] += 1
-        step = agreement = momentum = 0.0
-        for writing in range(2):
-            for group in range(start * k, (start + 1) * k):
-                weight = item(totals, (group + 1) * width - 2)
-                for column in range(0 if item(totals, (group + 1) * width - 1) == 0 or weight <= 0 else d):
-                    at, mean = group * d + column, item(totals, group * width + column) / weight
-                    center = mean - item(drift, at) + momentum * (mean - item(means, at))
-                    center = np.float64(np.float32(center)) if rounded else center
-                    if writing:
-                        put(means, at, mean)
-                        put(centers, at, center)
-                    else:
-                        step += (center - item(centers, at)) * (center - item(centers, at))
-                        agreement += weight * (center - item(centers, at)) * (mean - item(means, at))
-            if not writing:
-                steady = hasten and agreement > 0 and step > tol and iterations[start] < max_iter
+        step = momentum = 0.0
+        for writing in range(0 if course.hasten else 1, 2):  # the momentum has to be known before anything is written
+            plain, agreement = _to_means(totals, course, start, momentum, writing == 1)
+            if not (writing and course.hasten):
+                steady = course.hasten and agreement > 0 and plain > tol and iterations[start] < max_iter
                 streaks[start] = streaks[start] + 1 if steady else 0
-                momentum = max(streaks[start] - 2, 0) / (streaks[start] + 1)
+                step, momentum = plain, max(streaks[start] - 2, 0) / (streaks[start] + 1)
         steps[start] = step
         if not step < np.inf:
             return 0
         moving += step > tol and iterations[start] < max_iter
     return moving
+
+
+@step
+def _to_means(totals: np.ndarray, course: Course, start: int, momentum: float, writing: bool) -> tuple[float, float]:
+    """The squared steps that take a start's centres there, added up, and how well they agree with the means' own."""
+    (_, k, d), width = course.centers.shape, totals.shape[2]
+    steps = agreement = repeat(0, np.float64, SPAN)
+    for group in range(start * k, (start + 1) * k):
+        weight, squares = item(totals, (group + 1) * width - 2), repeat(0, np.float64, SPAN)
+        for at in range(group * width, group * width + d if course.spherical else 0, SPAN):
+            squares = squares + load(totals, at, SPAN) * load(totals, at, SPAN)
+        divisor = np.sqrt(total(squares)) if course.spherical else weight
+        for column in range(0, 0 if item(totals, (group + 1) * width - 1) == 0 or divisor <= 0 else d, SPAN):
+            at, count, mean = group * d + column, d - column, load(totals, group * width + column, SPAN) / divisor
+            heading = mean - load_span(course.means, at, count)
+            center = mean - load_span(course.drift, at, count) + heading * momentum
+            if course.rounded:
+                center = convert(convert(center, np.float32), np.float64)
+            offset = center - load_span(course.centers, at, count)
+            steps, agreement = steps + offset * offset, agreement + offset * heading * weight
+            if writing:
+                store_span(course.means, at, count, mean)
+                store_span(course.centers, at, count, center)
+    return total(steps), total(agreement)
 
 
 @step

@@ -4,6 +4,7 @@ Vectors screen a tile of rows against the groups that changed since it was last 
 then confirmed and carried out in float64.
 """
 
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -53,24 +54,9 @@ class State(NamedTuple):
 
     @classmethod
     def blank(cls, table: Table, k: int) -> "State":
-        n, width, real = len(table.weights), table.rows.shape[1], table.rows.dtype
-        whole, double = np.dtype(np.int32), np.dtype(np.float64)
-        parts: list[tuple[Any, np.dtype]] = [
-            (n, whole),
-            (n, real),
-            (n, real),
-            ((k, width), double),
-            (k, double),
-            ((k, width), real),
-        ]
-        parts += [(padded(k + 1, LANES), real), (k, double), (k, whole), (2 * k + LANES, whole), (2, double)]
-        lengths = [
-            padded((shape if isinstance(shape, int) else k * width) * dtype.itemsize, 4 * LANES)
-            for shape, dtype in parts
-        ]
-        memory = aligned_zeros(sum(lengths) // 4, whole)
-        places = accumulate(lengths, initial=0)
-        return cls(memory, *[np.ndarray(*part, memory, place) for part, place in zip(parts, places, strict=False)])
+        size, parts = _layout(len(table.weights), table.rows.shape[1], k, table.rows.dtype)
+        memory = aligned_zeros(size // 4, np.int32)
+        return cls(memory, *[np.ndarray(shape, dtype, memory, place) for shape, dtype, place in parts])
 
     @property
     def inertia(self) -> float:
@@ -79,6 +65,17 @@ class State(NamedTuple):
     @property
     def passes(self) -> int:
         return int(self.tally[PASSES])
+
+
+@lru_cache
+def _layout(n: int, width: int, k: int, real: np.dtype) -> tuple[int, list[tuple[Any, np.dtype, int]]]:
+    """The bytes of a state's memory, and the shape, type and place of each array in it."""
+    whole, double = np.dtype(np.int32), np.dtype(np.float64)
+    parts: list[tuple[Any, np.dtype]] = [(n, whole), (n, real), (n, real)]
+    parts += [((k, width), double), (k, double), ((k, width), real), (padded(k + 1, LANES), real)]
+    parts += [(k, double), (k, whole), (2 * k + LANES, whole), (2, double)]
+    *places, size = accumulate((padded(int(np.prod(shape)) * dtype.itemsize, 128) for shape, dtype in parts), initial=0)
+    return size, [(*part, place) for part, place in zip(parts, places, strict=True)]
 
 
 class Trials(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.simd import LANES, convert, item, load, multiply_add, repeat, sqrt, store
-from zentroid.kernels.tiles import squares_to
+from zentroid.kernels.tiles import squares_to, squares_to_four
 
 
 class Runs(NamedTuple):
@@ -48,14 +48,7 @@ def add_to_groups(table: np.ndarray, weights: np.ndarray, groups: np.ndarray, su
 
 @step
 def _four_distances(tiles: np.ndarray, tile: int, rows: np.ndarray, weights: np.ndarray, row: int) -> Any:
-    """The weighted distances from a tile to four rows, added up. They share each load from the tile."""
-    d = tiles.shape[1]
-    a = b = c = e = repeat(0, tiles.dtype, LANES)
-    for column in range(d):
-        values, at = load(tiles, (tile * d + column) * LANES, LANES), row * d + column
-        to_a, to_b = values - item(rows, at), values - item(rows, at + d)
-        to_c, to_e = values - item(rows, at + 2 * d), values - item(rows, at + 3 * d)
-        a, b = multiply_add(to_a, to_a, a), multiply_add(to_b, to_b, b)
-        c, e = multiply_add(to_c, to_c, c), multiply_add(to_e, to_e, e)
+    """The weighted distances from a tile to four rows, added up."""
+    a, b, c, e = squares_to_four(tiles, tile, rows, (row, row + 1, row + 2, row + 3))
     near = multiply_add(sqrt(a), item(weights, row), sqrt(b) * item(weights, row + 1))
     return near + multiply_add(sqrt(c), item(weights, row + 2), sqrt(e) * item(weights, row + 3))

@@ -86,6 +86,13 @@ class _Code:
         address = self.address(cgutils.intp_t(value.type.count), further)
         self.builder.store(value, self.builder.bitcast(address, value.type.as_pointer()), align=1)
 
+    def span(self) -> tuple[Any, Any]:
+        """The address, and a mask of as many lanes as the third argument counts."""
+        builder, count = self.builder, self.number(2, types.intp)
+        length = builder.select(builder.icmp_signed("<", count, count.type(SPAN)), count, count.type(SPAN))
+        counts = self.vector(2, Vector(types.int32, SPAN))
+        return self.address(length), builder.icmp_signed("<", counts.type(list(range(SPAN))), counts)
+
     def gather(self, steps: Any) -> Any:
         builder, zeros, lanes = self.builder, self.zeros(self.result), self.result.lanes
         for lane in range(lanes if self.context.enable_boundscheck else 0):
@@ -169,13 +176,15 @@ def put(code: _Code) -> None:
 @_operation(lambda array, offset, count: Vector(array.dtype, SPAN))
 def load_span(code: _Code) -> Any:
     """load_span(array, offset, count): at most SPAN values, then zeros."""
-    builder, count, zeros = code.builder, code.number(2, types.intp), code.zeros(code.result)
-    length = builder.select(builder.icmp_signed("<", count, count.type(SPAN)), count, count.type(SPAN))
-    counts = code.vector(2, Vector(types.int32, SPAN))
-    mask = builder.icmp_signed("<", counts.type(list(range(SPAN))), counts)
-    return code.call(
-        f"llvm.masked.load.{_suffix(code.result)}.p0", zeros.type, code.address(length), _INT(1), mask, zeros
-    )
+    zeros, (address, mask) = code.zeros(code.result), code.span()
+    return code.call(f"llvm.masked.load.{_suffix(code.result)}.p0", zeros.type, address, _INT(1), mask, zeros)
+
+
+@_operation(lambda array, offset, count, vector: types.none if vector == Vector(array.dtype, SPAN) else None)
+def store_span(code: _Code) -> None:
+    """store_span(array, offset, count, vector): at most SPAN values."""
+    address, mask = code.span()
+    code.call(f"llvm.masked.store.{_suffix(code.types[3])}.p0", ir.VoidType(), code.values[3], address, _INT(1), mask)
 
 
 @_operation(lambda array, offset, vector: types.none if vector.dtype == array.dtype else None)

@@ -18,6 +18,7 @@ from zentroid.kernels.simd import (
     lane_of,
     load,
     load_span,
+    load_strided,
     multiply_add,
     padded,
     pick,
@@ -109,6 +110,36 @@ def _add_square(tiles: np.ndarray, at: int, points: np.ndarray, point_at: int, c
 
 
 @step
+def squares_to_four(tiles: np.ndarray, tile: int, points: np.ndarray, chosen: tuple[int, int, int, int]) -> Any:
+    """The squared distances from the rows of a tile to four points, which share each load from the tile."""
+    at = tile * tiles.shape[1] * LANES
+    low = _strip_to_four(tiles, at, points, chosen)
+    if WIDE:
+        return low
+    high = _strip_to_four(tiles, at + STRIP, points, chosen)
+    return join(low[0], high[0]), join(low[1], high[1]), join(low[2], high[2]), join(low[3], high[3])
+
+
+@step
+def _strip_to_four(tiles: np.ndarray, at: int, points: np.ndarray, chosen: tuple[int, int, int, int]) -> Any:
+    width = points.shape[1]
+    a = b = c = e = repeat(0, tiles.dtype, STRIP)
+    for column in range(tiles.shape[1]):
+        values = load(tiles, at + column * LANES, STRIP)
+        to_a, to_b = (
+            values - item(points, chosen[0] * width + column),
+            values - item(points, chosen[1] * width + column),
+        )
+        to_c, to_e = (
+            values - item(points, chosen[2] * width + column),
+            values - item(points, chosen[3] * width + column),
+        )
+        a, b = multiply_add(to_a, to_a, a), multiply_add(to_b, to_b, b)
+        c, e = multiply_add(to_c, to_c, c), multiply_add(to_e, to_e, e)
+    return a, b, c, e
+
+
+@step
 def look_up(table: np.ndarray, places: Any) -> Any:
     """A value per lane from a table that is padded to a multiple of LANES."""
     if not WIDE:
@@ -123,18 +154,19 @@ def look_up(table: np.ndarray, places: Any) -> Any:
 def fill_distances(
     tiles: np.ndarray, points: np.ndarray, by_point: np.ndarray, distances: np.ndarray, root: bool
 ) -> None:
-    """`distances` has a row per tiled row and a column per point; `by_point` has room for one tile's."""
+    """`distances` has a row per tiled row and a column per point; `by_point` has room for SPAN vectors."""
     n, k = distances.shape
     for tile in range(tiles.shape[0]):
-        for point in range(k):
-            squares = squares_to(tiles, tile, points, point)
-            store(by_point, point * LANES, sqrt(squares) if root else squares)
         for first in range(0, k, SPAN):
+            for point in range(first, min(first + SPAN, k), 4):
+                last = k - 1
+                chosen = point, min(point + 1, last), min(point + 2, last), min(point + 3, last)
+                for place, squares in enumerate(squares_to_four(tiles, tile, points, chosen)):
+                    store(by_point, (point - first + place) * LANES, sqrt(squares) if root else squares)
             for lane in range(min(LANES, n - tile * LANES)):
-                at = (tile * LANES + lane) * k
-                if first + SPAN <= k:  # a fixed length is unrolled
-                    for point in range(SPAN):
-                        put(distances, at + first + point, item(by_point, (first + point) * LANES + lane))
+                at = (tile * LANES + lane) * k + first
+                if first + SPAN <= k:
+                    store(distances, at, load_strided(by_point, lane, LANES, SPAN))
                 else:
-                    for point in range(first, k):
+                    for point in range(k - first):
                         put(distances, at + point, item(by_point, point * LANES + lane))

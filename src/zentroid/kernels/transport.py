@@ -49,17 +49,23 @@ class Network(NamedTuple):
 @kernel(allocates=False)
 def two_lowest(costs: np.ndarray, offsets: np.ndarray, labels: np.ndarray, gaps: np.ndarray) -> None:
     """Per row: the first group with the lowest cost plus offset, and how much higher that is in the next best."""
-    n, k = costs.shape
-    for row in range(n):
-        label, best, second = 0, np.inf, np.inf
-        for group in range(k):
-            cost = item(costs, row * k + group) + item(offsets, group)
-            loser = best if best > cost else cost
-            second = loser if loser < second else second
-            label = group if cost < best else label
-            best = cost if cost < best else best
+    for row in range(labels.size):
+        label, best, second = two_lowest_in(costs, row * offsets.size, offsets)
         put(labels, row, label)
         put(gaps, row, second - best)
+
+
+@step
+def two_lowest_in(costs: np.ndarray, at: int, offsets: np.ndarray) -> tuple[int, float, float]:
+    """Of one row's costs plus the offsets: where the first lowest stands, and the two lowest."""
+    label, best, second = 0, np.inf, np.inf
+    for group in range(offsets.size):
+        cost = item(costs, at + group) + item(offsets, group)
+        loser = best if best > cost else cost
+        second = loser if loser < second else second
+        label = group if cost < best else label
+        best = cost if cost < best else best
+    return label, best, second
 
 
 @kernel(allocates=False)

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from functools import partial, reduce
 from operator import methodcaller
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from zentroid.algorithms.kmeans.assignment import Block, Rows, WholeBlock, in_blocks, require_finite
+from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks, require_finite
+from zentroid.algorithms.kmeans.prediction import nearest
 from zentroid.algorithms.kmeans.records import MAX_ITER, Fit, Partition
+from zentroid.algorithms.kmeans.sparse import Matrix, dense
+from zentroid.algorithms.kmeans.sphere import unit_rows
+from zentroid.algorithms.kmeans.whole_block import WholeBlock, tracked
 from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import stop_if_abandoned
 from zentroid.errors import InputError
@@ -20,18 +24,18 @@ _RECOUNTS = 4
 
 
 def lloyd(
-    X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, **rules: Any
+    X: Matrix, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, **rules: Any
 ) -> Partition:
     """`iterate` over rows in memory. Given a stack of starts, return the best end."""
     starts = np.array(centers, np.float64, order="C", ndmin=3)
     rows = in_blocks(X, weights, starts.shape[1])
 
     def best_of(batch: np.ndarray) -> Partition:
-        blocks = rows.derive(partial(Block.of, shape=batch.shape))
+        blocks = rows.derive(partial(tracked, shape=batch.shape))
         start, fit = iterate(blocks, batch, X.dtype, max_iter, **rules)
         return Partition(**vars(fit), labels=np.concatenate(blocks.map(methodcaller("labels", start))))
 
-    at_once = max(1, _LABELS_AT_ONCE // X.shape[0])
+    at_once = max(1, _LABELS_AT_ONCE // max(X.shape[0], starts[0].size))
     ends = (best_of(starts[first : first + at_once]) for first in range(0, len(starts), at_once))
     return min(ends, key=lambda end: end.inertia)
 
@@ -41,8 +45,8 @@ def finish(blocks: Blocks[Rows], centers: np.ndarray, max_iter: int = MAX_ITER, 
 
     Centres given in float32 stay representable in it.
     """
-    tracked = blocks.derive(partial(Block.of, shape=np.array(centers, ndmin=3, copy=None).shape))
-    return iterate(tracked, centers, centers.dtype, max_iter, **rules)[1]
+    shape = np.array(centers, ndmin=3, copy=None).shape
+    return iterate(blocks.derive(partial(tracked, shape=shape)), centers, centers.dtype, max_iter, **rules)[1]
 
 
 def iterate(
@@ -53,16 +57,18 @@ def iterate(
     *,
     tol: float = 0.0,
     hasten: bool = False,
+    spherical: bool = False,
     report: Callable[[int, float], None] | None = None,
 ) -> tuple[int, Fit]:
     """Iterate until no row moves, or the centres' squared steps add up to `tol` at most.
 
     All starts of a stack advance in each round; the number of the best and its end are returned. With `hasten` a slow
-    descent takes several times fewer iterations, but need not end where plain Lloyd ends. `report` is told each
-    round's number and least inertia, which costs a pass over the rows.
+    descent takes several times fewer iterations, but need not end where plain Lloyd ends. `spherical` keeps the
+    centres at length 1 (Dhillon and Modha 2001). `report` is told each round's number and least inertia, which costs a
+    pass over the rows.
     """
     starts = np.array(centers, np.float64, order="C", ndmin=3)
-    return _Iteration(blocks, starts, dtype, hasten, report).run(max_iter, tol)
+    return _Iteration(blocks, starts, dtype, hasten, spherical, report).run(max_iter, tol)
 
 
 def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
@@ -71,6 +77,25 @@ def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
     centers = np.where(sizes > 0, centers - centers[sizes.argmax()], 0)
     apart = centers - (sizes * centers + offsets).sum(axis=0) / (sizes.sum() or 1.0)
     return float(totals[:, -1].sum() + (apart * (sizes * apart + 2 * offsets)).sum())
+
+
+class _Stray(NamedTuple):
+    """A row far from its centre."""
+
+    square: float
+    values: np.ndarray
+    weight: float
+    label: int
+
+
+def _strays(centers: np.ndarray, count: int, block: Block | WholeBlock) -> list[_Stray]:
+    """The rows with weight that lie furthest from their nearest centres."""
+    labels, squares = nearest(block.X, centers)
+    weights = block.weights if block.weights.size else np.broadcast_to(1.0, len(labels))
+    squares[weights == 0] = 0
+    least = np.partition(squares, -count)[-count] if count < len(squares) else 0
+    far = np.append(np.flatnonzero(squares > least), np.flatnonzero(squares == least)[: count if least else 0])[:count]
+    return list(map(_Stray, squares[far], dense(block.X[far]).astype(float), weights[far], labels[far]))
 
 
 class _Iteration:
@@ -82,9 +107,12 @@ class _Iteration:
         centers: np.ndarray,
         dtype: DTypeLike,
         hasten: bool,
+        spherical: bool,
         report: Callable[[int, float], None] | None,
     ) -> None:
         require_finite(centers)
+        if spherical:
+            centers = unit_rows(centers.reshape(-1, centers.shape[2])).reshape(centers.shape)
         self.blocks, self.report = blocks, report
         self.precision = np.float32 if dtype == np.float32 else np.float64
         self.centers, count = self._rounded(centers).copy(), len(centers)
@@ -98,6 +126,7 @@ class _Iteration:
             streaks,
             dtype == np.float32,
             hasten,
+            spherical,
         )
         self.refilled: set[tuple[int, bytes]] = set()
 
@@ -110,7 +139,7 @@ class _Iteration:
             require_finite(steps)
             totals = self._sum("measure")
             require_finite(totals)
-            if not (recounts_left and self._correct(totals)):
+            if not recounts_left or self.course.spherical or not self._correct(totals):
                 break
         best = int(totals[..., -1].sum(axis=1).argmin())
         sizes, withinss = totals[best, :, -2:].T.copy()
@@ -118,12 +147,13 @@ class _Iteration:
         totss = _totss(centers, totals[best])
         if totss < 1e-290 and 0 < np.abs(centers).max() < 1e-145:
             raise InputError("The data holds numbers too small to square. Rescale them.")
-        return best, Fit(centers, withinss, sizes, totss, int(iterations[best]), converged)
+        return best, Fit(centers, withinss, sizes, totss, int(iterations[best]), converged, shift=steps[best])
 
     def _advance(self, max_iter: int, tol: float) -> int:
         """One round; returns how many starts move on."""
         totals, course = self._sum("assign"), self.course
         if np.count_nonzero(totals[..., -1]) < totals[..., -1].size:
+            totals = totals.copy()  # they may be a block's own
             moving = (course.steps > tol) & (course.iterations < max_iter)
             for start in np.flatnonzero(moving & ~totals[..., -1].all(axis=1)):
                 self._refill(int(start), totals[start])
@@ -136,7 +166,7 @@ class _Iteration:
         require_finite(totals)
         self.course.streaks[start] = 0
         empty = list(np.flatnonzero(totals[:, -1] == 0))
-        found = self.blocks.map(methodcaller("strays", self.centers[start], len(empty)))
+        found = self.blocks.map(partial(_strays, self.centers[start], len(empty)))
         strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
         for group, (square, values, weight, label) in zip(empty, strays, strict=False):
             # The mean of identical rows can miss them by a rounding error, which no refill cures.

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zentroid.algorithms.kmeans.assignment import Block, Rows, in_blocks
-from zentroid.algorithms.kmeans.coreset import representatives, sample_size
-from zentroid.algorithms.kmeans.iteration import lloyd
+from zentroid.algorithms.kmeans.assignment import Rows, in_blocks
+from zentroid.algorithms.kmeans.coreset import is_sampled, representatives
+from zentroid.algorithms.kmeans.exchange import exchange_centers, is_dear
+from zentroid.algorithms.kmeans.intervals import best_intervals, is_solvable
+from zentroid.algorithms.kmeans.iteration import finish, lloyd
 from zentroid.algorithms.kmeans.prediction import inertia
 from zentroid.algorithms.kmeans.records import MAX_ITER, Search
 from zentroid.algorithms.kmeans.sample import Sample, seeding_draws
-from zentroid.algorithms.kmeans.trials import Ends, affordable_starts, descend, in_runs, swap_centers
+from zentroid.algorithms.kmeans.sparse import Matrix
+from zentroid.algorithms.kmeans.trials import Ends, affordable_starts, default_budget, descend, in_runs, swap_centers
+from zentroid.algorithms.kmeans.whole_block import tracked
 from zentroid.blocks.source import Blocks
 
 _FINALISTS = 4
@@ -29,7 +33,7 @@ class Proposal(NamedTuple):
 
 
 def search(
-    X: np.ndarray,
+    X: Matrix,
     k: int,
     weights: np.ndarray | None = None,
     *,
@@ -44,10 +48,10 @@ def search(
     `warm` is one more start, or a stack of them; the result is never worse than it.
     """
     blocks = in_blocks(X, weights, k)
-    proposal = propose(blocks, len(X), k, starts, np.random.default_rng(seed), max_iter, effort, warm)
+    proposal = propose(blocks, X.shape[0], k, starts, np.random.default_rng(seed), max_iter, effort, warm)
     best = lloyd(X, proposal.centers, weights, max_iter, hasten=True).after(proposal.passes, max_iter)
     start_inertias = proposal.shares * best.inertia
-    if warm is not None and len(X) > sample_size(len(X), X.shape[1], k):
+    if warm is not None and is_sampled(blocks, k):
         for centers in np.array(warm, ndmin=3):
             if inertia(blocks, centers) < best.inertia:  # the sample has misled
                 best = lloyd(X, centers, weights, max_iter)
@@ -64,35 +68,33 @@ def propose(
     effort: float = 1.0,
     warm: np.ndarray | None = None,
 ) -> Proposal:
-    """`search` up to the point where all rows are needed. Without a number of starts, the size of the job sets it."""
-
-    def explore(sample: Sample) -> Ends:
-        seeded = affordable_starts(sample, k) if starts is None else starts
-        ends = descend(sample, seeding_draws(rng, seeded if k > 1 else min(seeded, 1), k), warm, max_iter)
-        worth = np.clip(
-            np.sqrt(count / sample_size(count, len(sample.origin), k)), 1, 3
-        )  # a larger job can wait longer
-        return swap_centers(sample, ends, effort * worth, max_iter, rng) if effort > 0 and k > 1 else ends
-
-    sample, ends = _sharply(explore, representatives(blocks, k, rng), k)
+    """`search` up to the point where all `count` rows are needed. Without `starts`, the size of the job sets them."""
+    rows = representatives(blocks, k, rng)
+    sampled = rows[0].shape[0] < count
+    effort *= min(np.sqrt(count / rows[0].shape[0]), 3)  # a larger job can wait longer
+    budget = default_budget(count, rows[0].shape[1], k) if starts is None else np.inf
+    sample, ends = _sharply(partial(_explore, k, starts, warm, effort, budget, max_iter, rng), rows, k)
+    del rows
     centers, sizes = sample.outward(ends.best.means), ends.best.sizes
-    if count > sample_size(count, centers.shape[1], k) and (rivals := _rivals(ends)):
+    if sampled and (rivals := _rivals(ends)):
         finalists = np.array([centers, *sample.outward(ends.centers[rivals])])
         del sample
         centers, sizes = _best_on_all_rows(blocks, finalists)
     shares = np.resize(ends.inertias, starts or 0) / (ends.best.inertia if ends.best.inertia > 0 else np.inf)
-    return Proposal(centers[np.lexsort((*centers.T[::-1], -sizes))], ends.best.passes, shares)
+    return Proposal(centers[largest_first(centers, sizes)], ends.best.passes, shares)
 
 
-def settle(blocks: Blocks[Rows], count: int, centers: np.ndarray, max_iter: int) -> Proposal:
-    """Move single rows from a warm start. Among many rows, a single one shifts no mean to speak of."""
-    k, d = centers.shape
-    if count > sample_size(count, d, k):
+def settle(blocks: Blocks[Rows], centers: np.ndarray, max_iter: int) -> Proposal:
+    """From a warm start to where plain Lloyd ends, and on by moves of single rows. The centres keep their order.
+
+    Among many rows, a single one shifts no mean to speak of.
+    """
+    k, rng = len(centers), np.random.default_rng(0)  # nothing is drawn
+    if is_sampled(blocks, k) or not (plain := finish(blocks, centers, max_iter)).converged:
         return Proposal(centers, 0, np.ones(1))
-    rng = np.random.default_rng(0)  # nothing is drawn
-    explore = partial(descend, draws=seeding_draws(rng, 0, k), warm=centers, max_iter=max_iter)
+    explore = partial(_explore, k, 0, plain.centers, 0, 0, max_iter, rng)
     sample, ends = _sharply(explore, representatives(blocks, k, rng), k)
-    return Proposal(sample.outward(ends.best.means), ends.best.passes, np.ones(1))
+    return Proposal(sample.outward(ends.best.means), plain.iterations + max(ends.best.passes - 2, 0), np.ones(1))
 
 
 def plus_plus(blocks: Blocks[Rows], k: int, starts: int, rng: np.random.Generator) -> np.ndarray:
@@ -101,11 +103,36 @@ def plus_plus(blocks: Blocks[Rows], k: int, starts: int, rng: np.random.Generato
     return sample.outward(np.concatenate(in_runs(sample, seeding_draws(rng, starts, k), sample.seeds)))
 
 
+def largest_first(centers: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The order of the groups by size, and among equals by their first few columns."""
+    return np.lexsort((*centers.T[:16][::-1], -sizes))
+
+
+def _explore(
+    k: int,
+    starts: int | None,
+    warm: np.ndarray | None,
+    effort: float,
+    budget: float,
+    max_iter: int,
+    rng: np.random.Generator,
+    sample: Sample,
+) -> Ends:
+    """By the method that suits the sample."""
+    if effort > 0 and is_solvable(sample, k):
+        return descend(sample, seeding_draws(rng, starts or 0, k), best_intervals(sample, k), max_iter)
+    if is_dear(sample, k):
+        return exchange_centers(sample, k, 1 if starts is None else starts, warm, effort, max_iter, rng)
+    seeded = affordable_starts(sample, k, budget) if starts is None else starts
+    ends = descend(sample, seeding_draws(rng, seeded if k > 1 else min(seeded, 1), k), warm, max_iter)
+    return swap_centers(sample, ends, effort, budget, max_iter, rng) if effort > 0 and k > 1 else ends
+
+
 def _sharply(explore: Callable[[Sample], Ends], rows: Rows, k: int) -> tuple[Sample, Ends]:
     """Explore in float32, and again in float64 in the rare case that this blurs the groups."""
     sample = Sample.of(*rows)
     ends = explore(sample)
-    if len(sample.table.rows) > k and sample.blurs(ends.best.inertia):
+    if len(sample) > k and sample.blurs(ends.best.inertia):
         sample = Sample.of(*rows, np.float64)
         ends = explore(sample)
     return sample, ends
@@ -131,4 +158,4 @@ def _best_on_all_rows(blocks: Blocks[Rows], finalists: np.ndarray) -> tuple[np.n
 
 
 def _totals(centers: np.ndarray, rows: Rows) -> np.ndarray:
-    return Block.of(rows, centers.shape).measure(centers)
+    return tracked(rows, centers.shape).measure(centers)

@@ -1,6 +1,6 @@
 """What a k-means fit returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -18,6 +18,7 @@ class Fit:
     totss: float  # around the mean of all rows
     iterations: int
     converged: bool
+    shift: float = field(default=0.0, kw_only=True)  # the centres' last squared steps, added up
 
     @property
     def inertia(self) -> float:

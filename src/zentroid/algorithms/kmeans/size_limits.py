@@ -10,28 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from zentroid.algorithms.kmeans.assignment import WholeBlock, in_blocks
+from zentroid.algorithms.kmeans.assignment import in_blocks
 from zentroid.algorithms.kmeans.coreset import sample_size
 from zentroid.algorithms.kmeans.iteration import iterate
-from zentroid.algorithms.kmeans.optimum import plus_plus, search
-from zentroid.algorithms.kmeans.prediction import squares_from
+from zentroid.algorithms.kmeans.optimum import largest_first, plus_plus, search
+from zentroid.algorithms.kmeans.prediction import classify, squares_from
 from zentroid.algorithms.kmeans.records import MAX_ITER, LimitedPartition
+from zentroid.algorithms.kmeans.sparse import Matrix, dense
 from zentroid.algorithms.kmeans.transport import Limits, transport
+from zentroid.algorithms.kmeans.whole_block import WholeBlock
 from zentroid.blocks.source import MemoryBlocks
 from zentroid.blocks.threads import map_threads
 
-_STARTS = 10
+STARTS = 10
 _MOST_SWAP_ROUNDS = 8
 _INERTIA = attrgetter("inertia")
 
 
 def search_within_limits(
-    X: np.ndarray,
+    X: Matrix,
     k: int,
     size_min: int | None = None,
     size_max: int | None = None,
     *,
-    starts: int = _STARTS,
+    starts: int = STARTS,
     seed: int | np.random.Generator,
     max_iter: int = MAX_ITER,
 ) -> LimitedPartition:
@@ -42,36 +44,42 @@ def search_within_limits(
     """
     limits, rng = Limits.of(size_min, size_max, X.shape[0], k), np.random.default_rng(seed)
     free = search(X, k, starts=starts, seed=rng, max_iter=max_iter).best
-    if limits.hold(free.sizes):
-        return LimitedPartition(**vars(free), offsets=np.zeros(k))
-    seeds = plus_plus(in_blocks(X, None, k), k, max(starts - 1, 1), rng)
-    centers, offsets = explore(X, np.concatenate([free.centers[None], seeds]), limits, rng, max_iter)
-    return _largest_first(limited_lloyd(X, centers, limits, offsets, max_iter=max_iter, hasten=True))
+    centers, offsets = propose_within_limits(X, free.centers, limits, starts, rng, max_iter)
+    fit = limited_lloyd(X, centers, limits, offsets, max_iter=max_iter, hasten=True)
+    order = largest_first(fit.centers, fit.sizes)
+    ordered = {name: getattr(fit, name)[order] for name in ("centers", "withinss", "sizes", "offsets")}
+    return replace(fit, **ordered, labels=np.argsort(order).astype(np.int32)[fit.labels])
 
 
-def explore(
-    X: np.ndarray, starts: np.ndarray, limits: Limits, rng: np.random.Generator, max_iter: int
+def propose_within_limits(
+    X: Matrix, free: np.ndarray, limits: Limits, starts: int, rng: np.random.Generator, max_iter: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best centres and offsets that descents from these starts, and then swaps, reach on a sample of the rows."""
-    n, k = X.shape[0], starts.shape[1]
+    """Centres and offsets for `limited_lloyd` to finish, given the best centres that are `free` of limits.
+
+    Unless those keep the limits, they are one start among others, on a sample of the rows. Swaps follow.
+    """
+    n, k = X.shape[0], len(free)
+    if limits.hold(np.bincount(classify(X, free), minlength=k)):
+        return free, np.zeros(k)
     if n > (size := sample_size(n, X.shape[1], k)):
         X = X[np.sort(rng.choice(n, size, replace=False))]
         limits = Limits(max(limits.least * size // n, 1), -(-limits.most * size // n))
+    seeds = [free, *plus_plus(in_blocks(X, None, k), k, max(starts - 1, 1), rng)]
     descend = partial(limited_lloyd, X, limits=limits, max_iter=max_iter, hasten=True, strict=False)
-    best = min(map_threads(partial(descend, offsets=np.zeros(k)), starts), key=_INERTIA)
+    best = min(map_threads(partial(descend, offsets=np.zeros(k)), seeds), key=_INERTIA)
     for _ in range(min(k // 4, _MOST_SWAP_ROUNDS)):
         swapped = np.array([best.centers, best.centers])
-        swapped[[0, 1], rng.integers(k, size=2)] = X[rng.integers(X.shape[0], size=2)]
+        swapped[[0, 1], rng.integers(k, size=2)] = dense(X[rng.integers(X.shape[0], size=2)])
         best = min(best, *map_threads(partial(descend, offsets=best.offsets), swapped), key=_INERTIA)
     return best.centers, best.offsets
 
 
 def limited_lloyd(
-    X: np.ndarray, centers: np.ndarray, limits: Limits, offsets: np.ndarray, strict: bool = True, **rules: Any
+    X: Matrix, centers: np.ndarray, limits: Limits, offsets: np.ndarray, strict: bool = True, **rules: Any
 ) -> LimitedPartition:
     """`lloyd` from one start, with every assignment within the limits."""
     assigner = _Assigner(X, limits, offsets)
-    block = WholeBlock(X, None, len(centers), assigner.relabel)
+    block = WholeBlock((X, None), (1, *centers.shape), [assigner.relabel])
     fit = iterate(MemoryBlocks([block]), centers, X.dtype, **rules)[1]
     offsets = assigner.offsets
     if strict:
@@ -83,7 +91,7 @@ def limited_lloyd(
 class _Assigner:
     """Keeps the offsets from one iteration to the next, so that few rows have to flow."""
 
-    X: np.ndarray
+    X: Matrix
     limits: Limits
     offsets: np.ndarray
     labels: np.ndarray | None = None
@@ -98,9 +106,3 @@ class _Assigner:
                 return self.labels  # rows that tie would trade places for ever
         self.labels = labels
         return labels
-
-
-def _largest_first(fit: LimitedPartition) -> LimitedPartition:
-    order = np.lexsort((*fit.centers.T[::-1], -fit.sizes))
-    ordered = {name: getattr(fit, name)[order] for name in ("centers", "withinss", "sizes", "offsets")}
-    return replace(fit, **ordered, labels=np.argsort(order).astype(np.int32)[fit.labels])

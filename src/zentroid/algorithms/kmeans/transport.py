@@ -1,16 +1,14 @@
 """The cheapest assignment of rows to groups whose sizes have limits, for costs that stand still."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from zentroid.algorithms.kmeans.prediction import Costs, row_chunks
 from zentroid.blocks.threads import map_threads, stop_if_abandoned
 from zentroid.errors import InputError
 from zentroid.kernels.jit import readonly
 from zentroid.kernels.transport import PAUSED, SOLVED, Network, route, two_lowest
-
-Costs = Callable[[slice | np.ndarray], np.ndarray]  # of these rows in each group, as a new or C-contiguous array
 
 _CELLS = 2**17  # costs that stay in the cache
 _WORK_PER_CALL = 10**8
@@ -76,7 +74,7 @@ def transport(costs: Costs, n: int, limits: Limits, offsets: np.ndarray, strict:
     k = len(offsets)
     if few := n * k <= _CELLS:
         costs = costs(slice(0, n)).__getitem__
-    labels, gaps = cheapest(costs, n, offsets)
+    labels, gaps = _cheapest(costs, n, offsets)
     sizes = np.bincount(labels, minlength=k)
     if not offsets.any() and limits.hold(sizes):
         return Assignment(labels, offsets)
@@ -93,11 +91,10 @@ def transport(costs: Costs, n: int, limits: Limits, offsets: np.ndarray, strict:
         count *= 4
 
 
-def cheapest(costs: Costs, n: int, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _cheapest(costs: Costs, n: int, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's group with the lowest cost plus offset, and the gap to the next."""
     labels, gaps, offsets = np.empty(n, np.int32), np.empty(n), readonly(offsets, np.float64)
-    at_once = max(_CELLS // len(offsets), 64)
-    parts = [slice(first, first + at_once) for first in range(0, n, at_once)]
+    parts = row_chunks(n, len(offsets) + 16)
     map_threads(lambda rows: two_lowest(readonly(costs(rows)), offsets, labels[rows], gaps[rows]), parts)
     return labels, gaps
 

@@ -1,13 +1,14 @@
 """Descents and swaps on a sample, shared out among threads. Their effort depends on sizes, never on the clock."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from zentroid.algorithms.kmeans.sample import WORK_PER_CALL, Sample
 from zentroid.blocks.threads import map_threads, stop_if_abandoned, thread_count
 from zentroid.kernels.local_search import WORK, State, Trials, improve
+from zentroid.kernels.simd import LANES
 
 Outcome = TypeVar("Outcome")
 
@@ -22,7 +23,7 @@ _NO_DRAWS = np.empty((0, 1))
 class Ends(NamedTuple):
     """The best state so far, and where each descent came to rest, in the sample's own units."""
 
-    best: State
+    best: Any  # a `State` or a `Grouping`: it has means, sizes, inertia and passes
     centers: np.ndarray
     inertias: np.ndarray
 
@@ -43,27 +44,37 @@ def descend(sample: Sample, draws: np.ndarray, warm: np.ndarray | None, max_iter
     return Ends(min(states, key=lambda state: state.inertia), np.concatenate(centers), np.concatenate(inertias))
 
 
-def swap_centers(sample: Sample, ends: Ends, effort: float, max_iter: int, rng: np.random.Generator) -> Ends:
-    """Where start after start has ended at the same best, fewer swaps are tried."""
+def swap_centers(
+    sample: Sample, ends: Ends, effort: float, budget: float, max_iter: int, rng: np.random.Generator
+) -> Ends:
+    """Where start after start has ended at the same best, fewer swaps are tried. No chain spends more than `budget`."""
     k, agreeing = len(ends.best.sizes), np.count_nonzero(ends.inertias <= ends.best.inertia * (1 + 1e-7))
     swaps = min(int(np.ceil(effort * k * (k + 16) * max(1.1 - agreeing / 10, 0.2))), _MOST_SWAPS)
 
     def chain(draws: np.ndarray) -> State:
         state = State.blank(sample.table, k)
         state.memory[:] = ends.best.memory
-        _try(sample, state, ends.centers[:0], draws, max_iter, effort * _WORK_PER_GROUP * k)
+        _try(sample, state, ends.centers[:0], draws, max_iter, min(budget, effort * _WORK_PER_GROUP * k))
         return state
 
     draws = rng.random((_CHAINS, swaps, 1 + _CANDIDATES))
     draws[:, max(k, 10) :: 2, 0] *= -1  # aimed swaps mend the gross faults, then blind ones take turns with them
-    worth_threads = swaps * k * sample.pass_work > _WORTH_THREADS
+    worth_threads = min(swaps * k * sample.pass_work, budget / 4) > _WORTH_THREADS
     states = map_threads(chain, draws) if worth_threads else map(chain, draws)
     return ends._replace(best=min(states, key=lambda state: state.inertia))
 
 
-def affordable_starts(sample: Sample, k: int) -> int:
+def default_budget(count: int, d: int, k: int) -> float:
+    """The work for one thread that keeps a search of few groups about as short as one start of scikit-learn's.
+
+    The number of local optima grows so fast with the groups that many of them get more.
+    """
+    return max(100_000, 500 * k**3, 40 * k * count * (d + 4) / LANES)
+
+
+def affordable_starts(sample: Sample, k: int, budget: float) -> int:
     """With many groups, swaps repay their work better than starts do."""
-    return 2 * min(max(200_000 // (k * sample.pass_work), 1), 5)
+    return 2 * min(max(int(min(200_000, budget / 40)) // (k * sample.pass_work), 1), 5)
 
 
 def in_runs(sample: Sample, starts: np.ndarray, function: Callable[[np.ndarray], Outcome]) -> list[Outcome]:
