@@ -60,7 +60,7 @@ def with_polars(scan: Callable[[], pl.LazyFrame], engine: str) -> pl.DataFrame:
             country=pl.col("country").mode().first(),
         )
     )
-    days = (pl.max("last") - pl.col("last", "first")).dt.total_days().name.suffix("_days")
+    days = [(pl.max("last") - pl.col(day)).dt.total_days().alias(day) for day in ("last", "first")]
     return units.with_columns(days, per_order=amount / pl.col("orders")).sort("customer_id").collect(engine=engine)
 
 
