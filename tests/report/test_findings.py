@@ -9,7 +9,7 @@ from zentroid.report.findings import cautions, steps, word
 from zentroid.report.findings.wording import WORDINGS
 from zentroid.report.language import Language
 
-FLAGS = {flag(option.name) for option in fields(Options)}
+FLAGS = {flag(option.name) for option in fields(Options)} | {"--name"}
 # A finding of each code, and the option that its words must name.
 EXAMPLES = [
     (Finding("dialect", sep=";", decimal=",", encoding="cp1252"), "--decimal"),
@@ -42,6 +42,10 @@ EXAMPLES = [
         "",
     ),
     (Finding("other_period", days=31, before=365), ""),
+    (Finding("sql_rolled_up", by="firm", columns=["orders"], days=365), ""),
+    (Finding("sql_complete_rows"), ""),
+    (Finding("sql_hours", columns=["a"]), ""),
+    (Finding("sql_other_name", name="zentroid_group"), "--name"),
     (Finding("set_aside", reason="key", columns=["id"]), "--types"),
     (Finding("chosen_columns", basis="battery", columns=["q1", "q2"]), "--columns"),
     (Finding("survey_weight", column="wgt"), "--weights wgt"),

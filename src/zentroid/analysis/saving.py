@@ -1,6 +1,7 @@
 """The model that is saved: the grouping's, with final numbers, centres to read and a baseline for drift."""
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
 from zentroid.analysis.audit.stage import Audit
@@ -11,6 +12,7 @@ from zentroid.analysis.structure.stage import Structure
 from zentroid.methods.prototypes import SEVERAL
 from zentroid.model.drift import Baseline
 from zentroid.model.model import Model
+from zentroid.model.variables import Number
 from zentroid.table import Spelling
 
 _BASELINE_ROWS = 50_000
@@ -30,12 +32,19 @@ def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping
     )
     sizes = {group.number: group.size + group.assigned for group in result.groups}
     histograms = tuple(v.histogram(column) for v, column in zip(model.preparation.variables, values.T, strict=True))
+    schema = audit.table.sample.frame.schema
+    variables = tuple(
+        v.but(is_duration=schema[v.name] == pl.Duration) if isinstance(v, Number) else v
+        for v in model.preparation.variables
+    )
     model = replace(
         model,
         groups=groups,
         key=audit.columns.key,
         assigner=model.assigner.regrouped(np.r_[0, numbering.numbers]),
+        preparation=replace(model.preparation, variables=variables),
         spelling=spelling,
+        has_group_column=any(name.casefold() in ("group", "group_name") for name in schema),
         highest_number=numbering.highest,
         baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), histograms),
     )

@@ -21,10 +21,11 @@ from zentroid.errors import DriftWarning, InputError, LeftOutWarning
 from zentroid.findings import Finding
 from zentroid.model import model as saved
 from zentroid.model.assignment import Assignment, AssignmentJob
-from zentroid.model.sql import to_sql
+from zentroid.model.dialects import DialectName
 from zentroid.model.storage import read_model
 from zentroid.model.values import require_columns
 from zentroid.report.findings import word
+from zentroid.report.labels import one_line
 from zentroid.report.language import Language
 
 _TEXT_SUFFIXES = {".tsv", ".txt"}  # text comes back in its own dialect, so it may keep its ending
@@ -79,9 +80,24 @@ class Model:
         _warn(written.assignment.drift, written.notes, reading)
         return written.path
 
-    def to_sql(self, table: str, schema: str | None = None) -> str:
-        """A query that adds "group" and "group_name" to the rows of a database table. For k-means groups."""
-        return to_sql(self.saved, table, schema)
+    def to_sql(
+        self,
+        table: str,
+        schema: str | None = None,
+        *,
+        dialect: DialectName = "standard",
+        name: str | None = None,
+        lang: str | None = None,
+    ) -> str:
+        """A query that adds "group" and "group_name", or `name` and `name`_name, to the rows of a database table.
+
+        The standard dialect runs in PostgreSQL, DuckDB and SQLite. Comments above the query say what it cannot do.
+        """
+        from zentroid.model.sql import to_sql
+
+        language = Language(Reading.given({"lang": lang}).lang)
+        query, findings = to_sql(self.saved, table, schema, dialect, name)
+        return "".join(f"-- {one_line(word(finding, language))}\n" for finding in findings) + query
 
     def write(self, table: Any, out: str | PathLike[str] | None, reading: Reading, progress: Progress) -> "Written":
         with self._opened(table, reading, progress) as (source, job, renamed):

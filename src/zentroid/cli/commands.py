@@ -2,6 +2,7 @@
 
 import sys
 import webbrowser
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,6 +11,7 @@ from cyclopts import App, Parameter
 from zentroid import __version__
 from zentroid.analysis.options import Reading
 from zentroid.cli.flags import OUTPUT, AnalysisFlags, ReadingFlags
+from zentroid.model.dialects import DialectName
 from zentroid.report.language import Language
 
 if TYPE_CHECKING:
@@ -122,18 +124,32 @@ def assign(
 
 
 @app.command(sort_key=3)
-def sql(model: Path, table: str, /, *, schema: str | None = None, lang: Literal["de", "en"] | None = None) -> None:
-    """Print a query that assigns k-means groups inside your database.
+def sql(
+    model: Path,
+    table: str,
+    /,
+    *,
+    schema: str | None = None,
+    dialect: DialectName = "standard",
+    name: str | None = None,
+    lang: Literal["de", "en"] | None = None,
+) -> None:
+    """Print a query that assigns the saved groups inside your database.
 
     Args:
         model: The model.json of an analysis, or its folder.
         table: The name of the database table.
         schema: The schema that holds the table.
+        dialect: The database. standard runs in PostgreSQL, DuckDB and SQLite; tsql is SQL Server.
+        name: What to call the added column, if the table has a group column already. Default: group.
         lang: The language of messages. Default: from the locale.
     """
     from zentroid.api.saved import load
 
-    _print_utf8(load(model).to_sql(table, schema))
+    query = load(model).to_sql(table, schema, dialect=dialect, name=name, lang=lang)
+    _print_utf8(query)
+    for comment in takewhile(lambda line: line.startswith("-- "), query.splitlines()):  # they have scrolled away
+        print(comment.removeprefix("-- "), file=sys.stderr)
 
 
 def _show(summary: "RenderableType", last_line: str) -> None:

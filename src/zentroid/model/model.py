@@ -46,6 +46,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     spelling: Spelling = Spelling()  # of the fitted file; it settles what a new file leaves open
     recipe: Recipe | None = None  # by which the fitted table was rolled up
     key: str | None = None  # the column that named the rows
+    has_group_column: bool = False  # the fitted table had one, so a query must call its own something else
     settings: dict[str, Any] = {}
     k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
     separated: int = 1  # the groups that density valleys part, whatever k is

@@ -6,6 +6,8 @@ import numpy as np
 
 RowScale = Literal["center", "z", "share"]
 
+FLAT = 1e-12  # a row whose standard deviation is a smaller part of its mean varies by rounding only
+
 
 @np.errstate(invalid="ignore", divide="ignore")
 def row_scaled(values: np.ndarray, kind: RowScale) -> np.ndarray:
@@ -22,4 +24,4 @@ def row_scaled(values: np.ndarray, kind: RowScale) -> np.ndarray:
     if kind == "center":
         return centered
     sd = np.sqrt(np.nansum(centered**2, axis=1, keepdims=True) / count)
-    return centered / np.where(sd > 1e-12 * np.abs(mean), sd, np.inf)
+    return centered / np.where(sd > FLAT * np.abs(mean), sd, np.inf)

@@ -1,13 +1,17 @@
 """What every assigner offers."""
 
 from functools import cached_property
-from typing import ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
 
 from zentroid.model.distances import partial_distances
 from zentroid.model.preparation import Matrix, Preparation
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.rows import SqlRows
+    from zentroid.model.sql.terms import Term
 
 
 class Assigned(NamedTuple):
@@ -39,6 +43,20 @@ class Assigner(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
     def costs(self, scaled: np.ndarray, preparation: Preparation) -> np.ndarray:
         """For rows as in `assign`, the cost of each point without its offset. A row joins the cheapest."""
         raise NotImplementedError
+
+    def sql_costs(self, rows: "SqlRows", preparation: Preparation) -> "list[Term]":
+        """What `costs` gives, for the rows of a database. Raises an `InputError` where no formula does."""
+        raise NotImplementedError
+
+    def sql_completed(self, rows: "SqlRows", preparation: Preparation) -> "SqlRows":
+        """What `completed` gives."""
+        rows, projection = rows.completed(preparation.unprojected(self.point_array)), preparation.projection
+        return rows if projection is None else rows.projected(projection)
+
+    @property
+    def cost_name(self) -> str:
+        """Of the costs' columns in a query."""
+        return "cost"
 
     def cheapest(self, costs: np.ndarray) -> np.ndarray:
         return (costs if self.offsets is None else costs + self.offsets).argmin(axis=1)

@@ -1,13 +1,18 @@
 """Assignment to the nearest point."""
 
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from zentroid.algorithms.kmeans import nearest
+from zentroid.errors import InputError
 from zentroid.model.assigners.base import Assigned, Assigner
 from zentroid.model.metric import Metric
 from zentroid.model.preparation import Preparation, as_matrix
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.rows import SqlRows
+    from zentroid.model.sql.terms import Term
 
 
 class Centers(Assigner, frozen=True, kw_only=True, tag="centers"):
@@ -49,6 +54,23 @@ class Centers(Assigner, frozen=True, kw_only=True, tag="centers"):
             return self.partial_squares(scaled, preparation)
         return self.metric.table(self.completed(scaled, preparation), self.point_array)
 
+    def sql_costs(self, rows: "SqlRows", preparation: Preparation) -> "list[Term]":
+        metric = self.metric
+        if metric.is_euclidean:
+            return [rows.squares(point) for point in preparation.unprojected(self.point_array)]
+        if metric.base != "cityblock":
+            raise InputError(
+                "There is no query for the distance {metric}. Use zentroid assign, or analyse again with --metric "
+                "euclidean, cityblock or gower.",
+                metric=metric.name,
+            )
+        rows, factors = self.sql_completed(rows, preparation), metric.factors or [1.0] * preparation.width
+        return [rows.manhattan(point, factors) for point in self.point_array]
+
+    @property
+    def cost_name(self) -> str:
+        return "distance"
+
     def is_sound(self, preparation: Preparation) -> bool:
         return super().is_sound(preparation) and self.metric.is_sound(preparation.width)
 
@@ -57,3 +79,10 @@ class Prototypes(Centers, frozen=True, kw_only=True, tag="prototypes"):
     """Many points that trace each group's shape, for methods that have no rule for new rows."""
 
     is_exact: ClassVar[bool] = False
+
+    def sql_costs(self, rows: "SqlRows", preparation: Preparation) -> "list[Term]":
+        raise InputError(
+            "These groups follow no formula, and new rows are given to the nearest of up to 2,000 stored points. "
+            "That makes no usable query. Use zentroid assign, or analyse again with --method kmeans, medoids or "
+            "mixture."
+        )

@@ -1,13 +1,17 @@
 """Assignment to the most probable component of a mixture."""
 
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from zentroid.algorithms import mixture
 from zentroid.model.assigners.base import Assigned, Assigner
 from zentroid.model.preparation import Matrix, Preparation, Projection, as_matrix
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.rows import SqlRows
+    from zentroid.model.sql.terms import Term
 
 
 class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
@@ -45,6 +49,20 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
         """Minus the log of the joint density. Missing values drop out of it, unless a projection needs them all."""
         is_projected = self.projection is not None or preparation.projection is not None
         return -self._log_joint(self.completed(scaled.copy(), preparation) if is_projected else scaled)
+
+    def sql_costs(self, rows: "SqlRows", preparation: Preparation) -> "list[Term]":
+        if self.projection is not None or preparation.projection is not None:
+            rows = self.sql_completed(rows, preparation)
+        if self.projection is not None:
+            rows = rows.projected(self.projection)
+        fitted, (k, d) = self.parameters, self.parameters.means.shape
+        if fitted.correlated:
+            covariances = np.broadcast_to(fitted.covariances, (k, d, d))
+            costs = map(rows.complete().correlated_gaussian, fitted.means, covariances)
+        else:
+            variances = np.broadcast_to(fitted.covariances.reshape(k, -1), (k, d))
+            costs = map(rows.gaussian, fitted.means, variances, [fitted.number_weights] * k)
+        return [cost - np.log(share) for cost, share in zip(costs, fitted.proportions, strict=True)]
 
     def is_sound(self, preparation: Preparation) -> bool:
         projection, k = self.projection, len(self.points)

@@ -1,7 +1,7 @@
 """What every type of variable offers."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -12,6 +12,10 @@ from zentroid.metrics.partition import Runs
 from zentroid.model.histogram import Histogram
 from zentroid.model.values import numbers, require_finite
 from zentroid.model.variables.algebra import ARRAYS, Algebra
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 
 class Summary(NamedTuple):
@@ -58,6 +62,10 @@ class Variable(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
 
     def read(self, column: pl.Series) -> np.ndarray:
         """A float per cell, with NaN for a missing value. Raises `InputError` for a column of another kind."""
+        raise NotImplementedError
+
+    def sql(self, cells: "Cells") -> "Term":
+        """What `read` gives, for a column of a database."""
         raise NotImplementedError
 
     def unseen(self, column: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,10 @@ import polars as pl
 from zentroid.model.histogram import Histogram
 from zentroid.model.variables.algebra import ARRAYS, Algebra
 from zentroid.model.variables.levels import Nominal, cell_texts, level_key, looked_up
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 OTHER = "(other)"  # the name of the level that pools the rare ones
 
@@ -42,6 +46,10 @@ class Category(Nominal, frozen=True, kw_only=True, tag="category"):
 
     def read(self, column: pl.Series) -> np.ndarray:
         return looked_up(column, self.positions, len(self.levels) if self.has_other else math.nan)
+
+    def sql(self, cells: "Cells") -> "Term":
+        other = float(len(self.levels)) if self.has_other else math.nan
+        return cells.looked_up(self.positions, other, (*self.levels, *self.labels, *self.no_answers))
 
     def unseen(self, column: pl.Series) -> pl.Series:
         is_unlisted = looked_up(column, self.positions, -1) == -1

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,10 @@ from zentroid.model.histogram import Histogram
 from zentroid.model.variables.algebra import ARRAYS, Algebra
 from zentroid.model.variables.base import Summary, Variable
 from zentroid.model.variables.levels import level_counts, level_drift
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 _ARCS = 6
 
@@ -32,6 +36,9 @@ class Cycle(Variable, frozen=True, kw_only=True, tag="cycle"):
     def read(self, column: pl.Series) -> np.ndarray:
         """A time of day is read in hours."""
         return self.numbers(column.cast(pl.Int64) / 3.6e12 if column.dtype == pl.Time else column)
+
+    def sql(self, cells: "Cells") -> "Term":
+        return cells.numbers(self.missing_codes, hours=True)
 
     def terms(self, values: Any, algebra: Algebra = ARRAYS) -> list[Any]:
         return algebra.on_circle(values, 2 * math.pi / self.period)

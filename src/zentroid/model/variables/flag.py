@@ -2,13 +2,16 @@
 
 import math
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
 
-from zentroid.model.values import YES_NO
-from zentroid.model.variables.levels import Nominal, cell_texts, level_key, looked_up
+from zentroid.model.variables.levels import YES_NO_KEYS, Nominal, cell_texts, level_key, looked_up
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 
 class Flag(Nominal, frozen=True, kw_only=True, tag="flag"):
@@ -28,14 +31,18 @@ class Flag(Nominal, frozen=True, kw_only=True, tag="flag"):
     @cached_property
     def positions(self) -> dict[str, float]:
         """By `level_key`. NaN for what means a missing value."""
-        words = {spelt: value for word, value in YES_NO.items() for spelt in (word, word.upper(), word.title())}
         missing = [*self.no_answers, *cell_texts(pl.Series(self.missing_codes, dtype=pl.Float64))]
-        return words | {"0": 0.0, "1": 1.0} | dict.fromkeys(map(level_key, missing), math.nan)
+        return YES_NO_KEYS | dict.fromkeys(map(level_key, missing), math.nan)
 
     def read(self, column: pl.Series) -> np.ndarray:
         if not self.blank_is_no:
             return looked_up(column, self.positions)
         return looked_up(cell_texts(column).fill_null("0"), self.positions, 1.0)
+
+    def sql(self, cells: "Cells") -> "Term":
+        if not self.blank_is_no:
+            return cells.looked_up(self.positions)
+        return cells.looked_up({"": 0.0, **self.positions}, 1.0, self.no_answers)
 
     def unseen(self, column: pl.Series) -> pl.Series:
         return cell_texts(column).filter((looked_up(column, self.positions, -1) == -1) & (not self.blank_is_no))

@@ -8,7 +8,15 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.metrics.partition import Runs
 from zentroid.model.histogram import Histogram, has_drifted
+from zentroid.model.values import YES_NO
 from zentroid.model.variables.base import Summary, Variable
+
+YES_NO_KEYS = {
+    spelt: value
+    for word, value in YES_NO.items()
+    for spelt in (word, word.upper(), word.title())
+    if spelt == word or len(word) <= 2
+} | {"0": 0.0, "1": 1.0}
 
 
 def level_key(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -12,16 +12,25 @@ from zentroid.metrics.partition import Runs
 from zentroid.model.histogram import MOVED_ROWS, Histogram, beyond_chance, has_drifted, moved_share
 from zentroid.model.variables.algebra import ARRAYS, Algebra
 from zentroid.model.variables.base import Summary, Variable
+from zentroid.model.variables.levels import YES_NO_KEYS
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 
 class Number(Variable, frozen=True, kw_only=True, tag="number"):
     log_offset: float | None = None  # if set, x is clustered as sign(x) log(1 + |x| / log_offset)
     yes_no: bool = False  # the table spells 1 and 0 as words
+    is_duration: bool = False  # the table holds time spans, which count as their hours
 
     type: ClassVar[str] = "number"
 
     def read(self, column: pl.Series) -> np.ndarray:
         return self.numbers(column)
+
+    def sql(self, cells: "Cells") -> "Term":
+        return cells.looked_up(YES_NO_KEYS) if self.yes_no else cells.numbers(self.missing_codes, self.is_duration)
 
     def terms(self, values: Any, algebra: Algebra = ARRAYS) -> list[Any]:
         return [values if self.log_offset is None else algebra.signed_log(values, self.log_offset)]

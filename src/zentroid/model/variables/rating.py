@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,10 @@ from zentroid.model.values import is_number
 from zentroid.model.variables.base import Summary
 from zentroid.model.variables.levels import cell_texts, level_key, level_shares, level_tally, looked_up
 from zentroid.model.variables.number import Number
+
+if TYPE_CHECKING:
+    from zentroid.model.sql.cells import Cells
+    from zentroid.model.sql.terms import Term
 
 
 class Rating(Number, frozen=True, kw_only=True, tag="rating"):
@@ -43,6 +47,10 @@ class Rating(Number, frozen=True, kw_only=True, tag="rating"):
 
     def read(self, column: pl.Series) -> np.ndarray:
         return super().read(column) if is_number(column) else looked_up(column, self.by_text)
+
+    def sql(self, cells: "Cells") -> "Term":
+        numbers = cells.numbers(self.missing_codes, strict=not self.reads_text)
+        return cells.looked_up(self.by_text, numbers, (*self.labels, *self.no_answers)) if self.reads_text else numbers
 
     def unseen(self, column: pl.Series) -> pl.Series:
         if is_number(column):

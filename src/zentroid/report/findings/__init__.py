@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from zentroid.findings import Finding
-from zentroid.report.findings import audit, change, judgement, reading, rollup, steering  # noqa: F401  (they fill WORDINGS)
+from zentroid.report.findings import audit, change, judgement, reading, rollup, sql, steering  # noqa: F401  (they fill WORDINGS)
 from zentroid.report.findings.wording import WORDINGS, Case, Note, Rank
 from zentroid.report.language import Language
 
