@@ -12,7 +12,7 @@ from zentroid.blocks.threads import thread_count
 
 def main() -> None:
     modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    topics = [module.name for module in modules if module.name not in ("__main__", "frame")]
+    topics = [module.name for module in modules if module.name not in ("__main__", "frame", "real")]
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="topic", help=f"{', '.join(topics)}, or how they begin")
     asked = tuple(parser.parse_args().topics or topics)

@@ -69,6 +69,12 @@ def in_order_of_appearance(groups: np.ndarray) -> np.ndarray:
     return (np.cumsum(leaders == everyone) - 1)[leaders]
 
 
+def members_of(labels: np.ndarray) -> list[np.ndarray]:
+    """The rows of each label that occurs, lowest label first."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
 def _agglomerate(space: Space, method: str) -> Edges:
     if isinstance(space, Points) and len(space) > SMALL_ROWS and method in ("single", "ward"):
         return through_kd_tree(space) if method == "single" else ward_edges(space.rows)

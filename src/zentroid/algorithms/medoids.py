@@ -14,6 +14,7 @@ import numpy as np
 
 from zentroid.algorithms.distance_table import CACHED_CELLS, SMALL_ROWS, map_bands
 from zentroid.algorithms.duplicates import distinct_rows, row_hashes
+from zentroid.algorithms.hierarchy import members_of
 from zentroid.algorithms.neighbours import nearest_in
 from zentroid.algorithms.spaces import Metric, Pairwise, Rows, Space, space_of
 from zentroid.blocks.machine import available_memory
@@ -149,7 +150,9 @@ def _by_shortlists(
     medoids, loss = _swap_among(rows, medoids, candidates, restarts, rng)
     while True:
         assignment = rows.assigned(rows.space[medoids])
-        central = [group[_most_central(rows[group], size * 3 // 4 // k, rng)] for group in _groups(assignment.labels)]
+        central = [
+            group[_most_central(rows[group], size * 3 // 4 // k, rng)] for group in members_of(assignment.labels)
+        ]
         candidates = np.concatenate([*central, rows.sample(_importance(assignment), size // 4, rng)[0]])
         before, (medoids, loss) = loss, _swap_among(rows, medoids, candidates, restarts, rng)
         if loss >= before * (1 - _SETTLED):
@@ -221,16 +224,10 @@ def _centred(rows: _Rows, medoids: np.ndarray, rng: np.random.Generator) -> np.n
         if (loss := (weights * distances).sum()) >= before * (1 - _SETTLED):
             return medoids
         before = loss
-        for members in _groups(labels):
+        for members in members_of(labels):
             label, group = labels[members[0]], rows[members]
             candidates = np.append(medoids[label], members[_most_central(group, LANES - 1, rng)])
             medoids[label] = candidates[group.total_distances(rows.space[candidates]).argmin()]
-
-
-def _groups(labels: np.ndarray) -> list[np.ndarray]:
-    """The members of each group that has any."""
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
 def _most_central(rows: _Rows, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -152,6 +152,19 @@ def sql(
         print(comment.removeprefix("-- "), file=sys.stderr)
 
 
+@app.command(name="compile", sort_key=9)
+def compile_ahead(*, lang: Literal["de", "en"] | None = None) -> None:
+    """Compile everything now rather than on first use, for instance while building a container image.
+
+    Args:
+        lang: The language of messages. Default: from the locale.
+    """
+    from zentroid.api.compilation import compile_kernels
+
+    compile_kernels()
+    print(Language(lang).gettext("Everything is compiled for this processor."))
+
+
 def _show(summary: "RenderableType", last_line: str) -> None:
     from rich.console import Console
 

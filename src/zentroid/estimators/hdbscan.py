@@ -12,7 +12,7 @@ from sklearn.neighbors import BallTree, NearestNeighbors
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from zentroid.algorithms.hdbscan import NOISE, DensityGroups, condense, label, place, select
-from zentroid.algorithms.hierarchy import cut
+from zentroid.algorithms.hierarchy import cut, members_of
 from zentroid.algorithms.limits import require_memory_for_pairs, require_time_for_pairs
 from zentroid.algorithms.neighbours import Neighbours, nearest_among
 from zentroid.algorithms.spaces import Space, points_of, space_of
@@ -138,8 +138,7 @@ class HDBSCAN(cluster.HDBSCAN):
         return space
 
     def _store_centres(self, X: Any, labels: np.ndarray, strengths: np.ndarray) -> None:
-        order = np.argsort(labels, kind="stable")
-        members = np.split(order, np.searchsorted(labels[order], np.arange(labels.max() + 1)))[1:]
+        members = [rows for rows in members_of(labels) if labels[rows[0]] != NOISE]
         shape = (len(members), X.shape[1])
         if self.store_centers != "medoid":
             self.centroids_ = np.reshape([strengths[rows] @ X[rows] / strengths[rows].sum() for rows in members], shape)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zentroid.algorithms.distance_table import CACHED_CELLS
+from zentroid.algorithms.hierarchy import members_of
 from zentroid.algorithms.spaces import Metric, Points, Space, space_of
 from zentroid.blocks.threads import map_threads, stop_if_abandoned
 from zentroid.kernels.jit import readonly
@@ -139,8 +140,7 @@ def _through_means(rows: np.ndarray, groups: Groups) -> np.ndarray:
     """The mean squared distance to a group is that to its mean plus its variance, so no pairs need measuring."""
     means, variances = np.zeros((len(groups.sizes), rows.shape[1])), np.zeros(len(groups.sizes))
     for numbers in groups.numbers:
-        order = np.argsort(numbers, kind="stable")
-        for members in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        for members in members_of(numbers):
             if groups.sizes[group := numbers[members[0]]]:
                 shares, offsets = groups.weights[members] / groups.sizes[group], rows[members] - rows[members[0]]
                 shift = (offsets * shares[:, None]).sum(axis=0)  # from a member, so that identical rows give exactly 0
