@@ -55,3 +55,8 @@ def test_groups_of_units_are_still_found():
 )
 def test_other_columns_are_no_units(table, options):
     assert pointers(zentroid.analyse(table, k=3, **options)) == []
+
+
+def test_units_may_be_numbered():
+    table = repeated("patient", 30, 20).with_columns(patient=100 + 7 * (pl.int_range(600) // 20))
+    assert [finding["column"] for finding in pointers(zentroid.analyse(table))] == ["patient"]

@@ -193,3 +193,11 @@ def test_amount_decides_between_log_and_panel():
 def test_bad_input_is_named(table, options, message):
     with pytest.raises(zentroid.InputError, match=message):
         zentroid.analyse(table, **options)
+
+
+def test_amounts_are_logged_although_many_units_have_only_returns():
+    rng = np.random.default_rng(0)
+    amounts = rng.lognormal(4, 1.3, 400) * np.where(np.arange(400) % 12, 1, -0.1)
+    log = pl.DataFrame({"customer": np.arange(400) % 300, "invoice_no": np.arange(400), "amount": amounts})
+    findings = zentroid.analyse(log, by="customer", k=3).to_dict()["findings"]
+    assert any(finding["code"] == "logged" and "amount" in finding["columns"] for finding in findings)

@@ -67,7 +67,7 @@ def choose_columns(
             "--column-weights names {column}, which is not clustered. Add it to --columns, or leave it out.",
             column=unclustered[0],
         )
-    variables = with_logs(variables, frame, frequencies, options, inherited)
+    variables = with_logs(variables, frame, frequencies, options, inherited, table.roles)
     aside = {name: aside[name] for name in columns if name in aside}
     described = {
         name: variable

@@ -1,6 +1,6 @@
 """Which of the clustered numbers are taken as logarithms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ def with_logs(
     frequencies: np.ndarray | None,
     options: Options,
     inherited: Mapping[str, AnyVariable],
+    computed: Collection[str],
 ) -> list[AnyVariable]:
     """A column that a previous model clustered keeps its transform, with the offset that its values now give."""
     # Unscaled, a log column would vanish beside the others.
@@ -30,7 +31,7 @@ def with_logs(
         if options.transform != "log" and (not may_choose or isinstance(variable, Rating)):
             return variable.but(log_offset=None)
         column = Distribution.of(variable.read(frame.get_column(variable.name)), frequencies)
-        if not (loggable := is_loggable(column)) and options.transform == "log":
+        if not (loggable := is_loggable(column, variable.name in computed)) and options.transform == "log":
             raise InputError(
                 "The column {column} has negative values, so it has no logarithm. Use --transform auto, or exclude it.",
                 column=variable.name,

@@ -10,13 +10,12 @@ _STILL_GROWING = 0.25  # a tail goes on past its 95th percentile (an exponential
 _STILL_LOPSIDED = 4  # what remains after logs when the "tail" is really a distant group
 
 
-def is_loggable(column: Distribution) -> bool:
-    """Amounts, among which a few credit notes may be negative."""
+def is_loggable(column: Distribution, is_net: bool = False) -> bool:
+    """Amounts, among which a few credit notes may be negative. A log's net sums are amounts in any case."""
     negative = column[column.values < 0].total
+    share = 0.5 if is_net else _CREDIT_NOTES
     return (
-        len(column) > 1
-        and column.values[-1] > 0
-        and negative <= max(_CREDIT_NOTES * column.total, min(column.total / 25, 2))
+        len(column) > 1 and column.values[-1] > 0 and negative <= max(share * column.total, min(column.total / 25, 2))
     )
 
 

@@ -1,6 +1,7 @@
 """The recipe for a table, from its options, its columns' names and a sample of its rows."""
 
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -64,31 +65,28 @@ def panel_recipe(sample: pl.DataFrame, strays: Mapping[str, Stray], by: str, opt
 
 def _with_other_columns(recipe: Recipe, sample: pl.DataFrame, strays: Mapping[str, Stray], options: Options) -> Recipe:
     """Measurements are averaged, and categories and what belongs to the unit are kept. The rest has no summary."""
+    columns = judge_columns(sample, {}, strays, na_for(options.na, sample.columns))
+    columns |= {name: retyped(columns[name], wish) for name, wish in types_among(options, sample.columns).items()}
     means, commonest = {}, []
-    columns, types = (
-        judge_columns(sample, {}, strays, na_for(options.na, sample.columns)),
-        types_among(options, sample.columns),
-    )
     for name, dtype in sample.schema.items():
         if name in (*recipe.needed, recipe.quantity) or dtype.is_nested() or dtype in (pl.Binary, pl.Object):
             continue
-        summary = _summary(retyped(columns[name], types[name]) if name in types else columns[name])
+        summary = _summary(columns[name])
+        is_category = summary == "commonest" and sample[name].n_unique() <= _MOST_LEVELS
         if summary == "mean":
             means[name] = tuple(sorted(columns[name].contents.guessed))
-        elif _is_fixed_within(sample, recipe.by, name) or (
-            summary == "commonest" and sample[name].n_unique() <= _MOST_LEVELS
-        ):
+        elif is_category or _is_fixed_within(sample, recipe.by, name):
             commonest.append(name)
     return replace(recipe, means=means, commonest=tuple(commonest))
 
 
-def _summary(column: Column) -> str:
-    """ "mean", "commonest", or "none" for keys, dates and the like."""
+def _summary(column: Column) -> Literal["mean", "commonest"] | None:
+    """None for keys, dates and the like."""
     if column.role in (Role.DATE, Role.YEAR):
-        return "none"
+        return None
     if column.contents.texts is not None or column.role in (Role.CATEGORY, Role.CYCLE) or column.is_coarse:
         return "commonest"
-    return "none" if column.role in (Role.KEY, Role.CONTACT) else "mean"
+    return None if column.role in (Role.KEY, Role.CONTACT) else "mean"
 
 
 def _date(sample: pl.DataFrame, columns: list[str]) -> str | None:

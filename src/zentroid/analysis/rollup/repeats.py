@@ -45,10 +45,10 @@ def repeated_units(frame: pl.DataFrame, set_aside: Mapping[str, str], at: np.nda
 
 def _candidates(frame: pl.DataFrame, set_aside: Mapping[str, str], at: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """Units are many, with few rows each, where regions or species are few. A name such as "patient" tells too."""
-    plain, classes = set(named(set_aside, names.UNIT)), set(named(set_aside, names.CLASS))
-    for name, reason in set_aside.items():
-        column = frame.get_column(name)
-        is_key = is_textual(column) or reason in ("key", "running_number") or name in plain
+    plain, classes = set(named(frame.columns, names.UNIT)), set(named(set_aside, names.CLASS))
+    for name in frame.columns:
+        column, reason = frame.get_column(name), set_aside.get(name)
+        is_key = name in plain or reason == "key" or (reason is not None and is_textual(column))
         if not is_key or reason in _NO_UNITS or name in classes or column.dtype.is_nested():
             continue
         least = _LEAST_NAMED_UNITS if name in plain else max(_LEAST_UNITS, math.sqrt(len(at)))
