@@ -60,3 +60,7 @@ def test_other_columns_are_no_units(table, options):
 def test_units_may_be_numbered():
     table = repeated("patient", 30, 20).with_columns(patient=100 + 7 * (pl.int_range(600) // 20))
     assert [finding["column"] for finding in pointers(zentroid.analyse(table))] == ["patient"]
+
+
+def test_more_groups_than_units_can_be_asked_of_a_long_table():
+    assert zentroid.analyse(repeated("patient", 12, 1100), k=15).result.k == 15

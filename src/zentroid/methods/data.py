@@ -48,9 +48,12 @@ class Data:
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
         self.is_whole = len(self.X) <= MOST_SCORED
         # Independent observations. Thin shapes need many rows to show, and only few columns can hold such shapes.
-        self.sample = self.draw(self._observations(units), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
+        self.sample = self.draw(self._observations(), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
         # The rows on which the sweep is fitted and scored.
         self.scored = Sample(np.arange(len(self.X)), self.X, self.weights) if self.is_whole else self.sample
+        self._sampled = self.sample.rows if self.is_whole else np.arange(len(self.sample.rows))
+        if units is not None:
+            self._keep_one_row_per_unit(units[self.firsts])
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that no step changes the draws of another."""
@@ -58,7 +61,7 @@ class Data:
 
     def sampled(self, scored: np.ndarray) -> np.ndarray:
         """What is known of the scored rows, for the rows of `sample`."""
-        return scored[self.sample.rows] if self.is_whole else scored
+        return scored[self._sampled]
 
     def as_counts(self, weights: np.ndarray) -> np.ndarray:
         """Weights on the scale on which 1 is one row."""
@@ -92,17 +95,21 @@ class Data:
         kept, stands_for = stratified_sample(labels[rows], limit, self.rng("thin"))
         return Sample(rows[kept], self.X[rows[kept]], weights[kept] * stands_for)
 
-    def _observations(self, units: np.ndarray | None) -> np.ndarray:
+    def _keep_one_row_per_unit(self, units: np.ndarray) -> None:
+        """In `sample`. The rows of one unit, such as a firm in several years, are not independent."""
+        sample = self.sample
+        shuffled = self.rng("units").permutation(len(sample.rows))
+        _, firsts, owners = np.unique(units[sample.rows[shuffled]], return_index=True, return_inverse=True)
+        order = np.argsort(shuffled[firsts])
+        kept, weights = shuffled[firsts][order], np.bincount(owners, sample.weights[shuffled])[order]
+        self.sample, self._sampled = Sample(sample.rows[kept], sample.values[kept], weights), self._sampled[kept]
+
+    def _observations(self) -> np.ndarray:
         """How many independent observations each row is.
 
         On a well-filled grid, repeats are chance. Elsewhere they are weights or copies, which would make every row a
-        dense spot; only a heap that holds a good share of the table counts in full. Of the rows of one of the
-        `units`, such as a firm in several years, one drawn at random stands for all.
+        dense spot; only a heap that holds a good share of the table counts in full.
         """
-        if units is not None:
-            shuffled = self.rng("units").permutation(len(units))
-            drawn = shuffled[np.unique(units[shuffled], return_index=True)[1]]
-            return np.bincount(self.inverse[drawn], minlength=len(self.X)).astype(float)
         if np.all(self.frequencies == 1):
             return self.frequencies
         if _fills_a_grid(self.X):
