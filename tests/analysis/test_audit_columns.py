@@ -5,14 +5,11 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from analysis.audited import N, audit, beside_measurements, clustered, finding, variable
 from examples import three_groups
 
 from zentroid import InputError, analyse
-from zentroid.analysis.audit.columns import choose_columns
-from zentroid.analysis.options import Options
-from zentroid.table import open_table
 
-N = 300
 rng = np.random.default_rng(1)
 
 SET_ASIDE = {
@@ -39,6 +36,34 @@ SET_ASIDE = {
     "KW": (rng.integers(1, 53, N), "code"),
     "VAT rate": (rng.choice([2.6, 8.1], N), "code"),
     "period": (rng.integers(1, 13, N) + 0.2026, "date"),
+    "customer_id": (np.r_[rng.integers(10_000, 10_090, N // 2), rng.integers(90_000, 90_090, N // 2)], "key"),
+    "RespondentID": (rng.normal(5.7e9, 5e5, N).round(), "key"),
+    "unnamed serial": (rng.normal(5.7e9, 5e5, N).round(), "key"),
+    "SKU": (rng.zipf(1.3, N) % 5000, "key"),
+    "id_cliente": (rng.lognormal(9, 1, N).round(), "key"),
+    "Invoice No.": (rng.normal(5000, 300, N).round(), "key"),
+    "custno": (rng.normal(5000, 300, N).round(), "key"),
+    "zip": (rng.choice([0, 601, *rng.integers(1000, 99_999, 40)], N), "key"),
+    "Subject": (rng.integers(1, 80, N), "key"),
+    "joined": (rng.normal(45_000, 300, N).round(), "date"),
+    "aufgenommen": (rng.integers(44_000, 45_500, N), "date"),
+    "Geburtsdatum": (rng.normal(28_000, 4000, N).round(), "date"),
+    "seen": (rng.uniform(1.70e12, 1.73e12, N).round(), "date"),
+    "last login": (rng.uniform(1.70e9, 1.73e9, N), "date"),
+    "billed": ([f"{day} March 2025" for day in rng.integers(1, 31, N)], "date"),
+    "Baujahr": (rng.normal(1965, 25, N).round(), "year"),
+    "Cluster": (rng.integers(0, 6, N), "earlier_result"),
+    "kmeans_label": (rng.choice(list("ABC"), N), "earlier_result"),
+    "wt": (rng.lognormal(-0.04, 0.3, N), "survey_weight"),
+    "Hochrechnungsfaktor": (rng.lognormal(6, 0.3, N), "survey_weight"),
+    "sales_region": (rng.integers(1, 8, N), "code"),
+    "Umsatzklasse": (rng.binomial(6, 0.5, N) + 1, "code"),
+    "to": ([f"p{i}@example.org" for i in range(N)], "contact"),
+    "erreichbar": ([f"+49 171 {i:07}" for i in range(N)], "contact"),
+    "Telefon": (rng.integers(10**9, 2 * 10**9, N), "contact"),
+    "wohnhaft": ([f"Lindenstraße {i}" for i in range(N)], "contact"),
+    "said": ([f"I would like to see {i} more of these in stock" for i in range(N)], "free_text"),
+    "village": ([f"place {i}" for i in rng.integers(0, 150, N)], "many_levels"),
     "sparse": (np.where(rng.random(N) < 0.1, rng.normal(size=N), np.nan), "mostly_empty"),
 }
 KEPT = {
@@ -55,21 +80,23 @@ KEPT = {
     "purchases in store": rng.poisson(4, N),
     "Anzahl Filiale": rng.poisson(4, N),
     "overtime": [timedelta(minutes=int(minutes)) for minutes in rng.integers(0, 900, N)],
+    "account_balance": rng.lognormal(11, 0.4, N).round(),
+    "no_of_employees": rng.integers(5, 300, N),
+    "Mitarbeiter": rng.integers(5, 300, N),
+    "Performance Index": rng.integers(10, 101, N),
+    "purchases_store": rng.integers(0, 14, N),
+    "returns_store": rng.poisson(5, N),
+    "hours_per_year": rng.normal(1930, 35, N).round(),
+    "ages in a quota sample": np.repeat(np.arange(20, 70), 6),
+    "ikä": np.repeat(np.arange(20, 70), 6),
+    "amount paid": rng.integers(10, 5000, N),
+    "phone": rng.lognormal(4, 0.5, N).round(),
+    "weight": rng.normal(75, 12, N),
+    "Gehalt": rng.integers(38_000, 47_000, N),
+    "reaction time": rng.lognormal(6, 0.3, N).round(),
+    "cluster size": rng.poisson(6, N),
     "far from zero": 1e9 + rng.normal(size=N),
 }
-
-
-def audit(frame, **options):
-    with open_table(frame, Options(**options), 10**9) as table:
-        return choose_columns(table.parts[0].read(), table, None, Options(**options))
-
-
-def beside_measurements(name, values):
-    return three_groups(N)[0].with_columns(pl.Series(name, values))
-
-
-def feature(columns, name):
-    return next(feature for feature in columns.variables if feature.name == name)
 
 
 @pytest.mark.parametrize("name", SET_ASIDE)
@@ -93,30 +120,14 @@ def test_a_yes_no_survey_is_still_clustered(answers):
 
 def test_named_columns_overrule_the_audit():
     columns = audit(beside_measurements("region", SET_ASIDE["region"][0]), columns=["age", "region"])
-    assert [feature.name for feature in columns.variables] == ["age", "region"]
-
-
-@pytest.mark.parametrize("code", [-200, -1, 999, -999, 9999])
-def test_missing_value_codes_are_found(code):
-    values = np.where(rng.random(N) < 0.05, code, rng.normal(40, 5, N).round())
-    assert feature(audit(beside_measurements("x", values)), "x").missing_codes == (code,)
-
-
-def test_a_price_of_999_among_others_is_no_code():
-    prices = rng.choice([199, 249, 399, 499, 699, 799, 899, 949, 999], N)
-    assert feature(audit(beside_measurements("price", prices)), "price").missing_codes == ()
-
-
-def test_giving_na_ends_the_guessing():
-    values = np.r_[[999] * 10, [77] * 5, rng.normal(40, 5, N - 15)]
-    assert feature(audit(beside_measurements("x", values), na=["77"]), "x").missing_codes == (77,)
+    assert clustered(columns) == ["age", "region"]
 
 
 def test_only_skewed_columns_are_logged():
     spending = np.r_[[0] * 10, rng.lognormal(5, 1.2, N - 10)]
     logged = [f.name for f in audit(beside_measurements("spending", spending)).variables if f.log_offset is not None]
     assert logged == ["spending"]
-    assert feature(audit(beside_measurements("spending", spending), transform="none"), "spending").log_offset is None
+    assert variable(audit(beside_measurements("spending", spending), transform="none"), "spending").log_offset is None
 
 
 @pytest.mark.parametrize(
@@ -135,7 +146,7 @@ def test_refusals_name_their_cause(frame, options, message):
 
 def test_a_second_group_is_no_skewed_tail():
     two_groups = rng.normal(5, 1, N) + 10 * (rng.random(N) < 0.3)
-    assert feature(audit(beside_measurements("x", two_groups)), "x").log_offset is None
+    assert variable(audit(beside_measurements("x", two_groups)), "x").log_offset is None
 
 
 def test_stray_text_stops_the_analysis_only_in_a_clustered_column(tmp_path):
@@ -148,7 +159,7 @@ def test_stray_text_stops_the_analysis_only_in_a_clustered_column(tmp_path):
 
 def test_a_credit_note_does_not_cancel_the_log():
     spending = np.r_[-20, rng.lognormal(5, 1.2, N - 1)]
-    logged = feature(audit(beside_measurements("spending", spending)), "spending")
+    logged = variable(audit(beside_measurements("spending", spending)), "spending")
     assert logged.log_offset is not None
     assert np.all(np.diff(logged.terms(np.array([-9000.0, -20, 0, 20]))[0]) > 0)
 
@@ -158,14 +169,74 @@ def test_a_battery_of_three_point_items_stays():
     assert audit(survey).set_aside == {"age": "beside_battery"}
 
 
-def test_items_on_one_scale_share_their_codes():
-    survey = {f"q{i}": rng.integers(1, 6, N) for i in range(3)}
-    survey["q0"][:9], survey["q1"][:9] = 8, 99
-    columns = audit(pl.DataFrame(survey | {"visits": KEPT["number of calls"]}))
-    assert [feature.missing_codes for feature in columns.variables] == [(8, 99)] * 3 + [()]
+def test_a_survey_weight_is_pointed_out():
+    assert finding(audit(beside_measurements("Gewicht", SET_ASIDE["wt"][0])), "survey_weight") == {"column": "Gewicht"}
 
 
-def test_the_dearest_plan_of_a_price_list_is_no_code():
-    assert feature(audit(beside_measurements("price", rng.choice([9, 12, 15, 19, 99], N))), "price").missing_codes == ()
-    coded = np.r_[[999] * 10, rng.normal(40, 5, N - 10)]
-    assert feature(audit(beside_measurements("x", coded), na=[""]), "x").missing_codes == ()
+def test_ranks_are_no_running_numbers():
+    ranks = {name: rng.permutation(N) + 1 for name in ("id", "wealth", "trade", "clergy", "lottery")}
+    assert audit(pl.DataFrame(ranks)).set_aside == {"id": "running_number"}
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("rows", [40, 300, 3000])
+def test_an_array_of_counts_is_clustered_whole(rows, seed):
+    rng = np.random.default_rng(seed)
+    columns = audit(rng.poisson(rng.uniform(0.6, 5, 20), (rows, 20)))
+    assert columns.set_aside == {}
+    assert not any(each.missing_codes for each in columns.variables)
+
+
+def test_the_order_of_rows_and_columns_does_not_matter():
+    table = pl.DataFrame({name: values for name, (values, _) in SET_ASIDE.items()} | KEPT)
+    first = audit(table)
+    second = audit(table.sample(fraction=1, shuffle=True, seed=1).select(reversed(table.columns)))
+    assert (first.set_aside, first.described, first.key) == (second.set_aside, second.described, second.key)
+    assert set(first.variables) == set(second.variables)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"columns": "q_*"}, ["q_1", "q_2"]),
+        ({"columns": "Q_?"}, ["q_1", "q_2"]),
+        ({"columns": "revenue:q_1"}, ["revenue", "age", "q_1"]),
+        ({"columns": "06:00:08:00"}, ["06:00", "07:00", "08:00"]),
+        ({"columns": "x[*"}, ["x[a]", "x[*]"]),
+        ({"columns": "x[*]"}, ["x[*]"]),
+        ({"columns": "q_*", "exclude": "q_2"}, ["q_1"]),
+        ({"columns": ["q_1", "age"], "exclude": "q_*"}, ["q_1", "age"]),
+        ({"columns": "q_*", "outcomes": "q_2"}, ["q_1"]),
+        ({"columns": ["q_1", "q_2"], "outcomes": "q_2"}, ["q_1", "q_2"]),
+        ({"exclude": ["q_1:x[*]"]}, ["visits", "revenue", "age"]),
+    ],
+)
+def test_patterns_and_ranges(options, expected):
+    more = {name: rng.normal(size=N) for name in ("q_1", "q_2", "06:00", "07:00", "08:00", "x[a]", "x[*]")}
+    table = beside_measurements("id", np.arange(N)).with_columns(**more)
+    assert clustered(audit(table, **options)) == expected
+
+
+def test_a_key_is_clustered_only_where_it_is_named_itself():
+    table = beside_measurements("id", np.arange(N))
+    assert audit(table, columns="*").set_aside == {"id": "running_number"}
+    assert clustered(audit(table, columns=["id", "age"])) == ["id", "age"]
+
+
+def test_outcomes_describe_the_groups():
+    table = beside_measurements("churn", rng.choice(["yes", "no"], N)).with_columns(mail=pl.Series(SET_ASIDE["to"][0]))
+    columns = audit(table, outcomes=["churn", "rev*"])
+    assert (columns.outcomes, clustered(columns)) == (("churn", "revenue"), ["visits", "age"])
+    assert columns.types == {"visits": "number", "age": "number", "revenue": "number", "churn": "category"}
+    assert columns.set_aside == {"revenue": "outcome", "churn": "outcome", "mail": "contact"}
+    with pytest.raises(InputError, match="--outcomes needs"):
+        audit(table, outcomes="mail")
+
+
+def test_the_rows_of_an_earlier_analysis_are_analysed_alike():
+    table = beside_measurements("role", rng.choice(["buyer", "seller"], N))
+    rows = analyse(table, method="mixture").rows
+    columns = audit(rows)
+    assert "probability" in rows.columns
+    assert (clustered(columns), list(columns.described)) == (["visits", "revenue", "age"], ["role"])
+    assert clustered(audit(rows, columns=["age", "distance"])) == ["age", "distance"]

@@ -102,3 +102,73 @@ def test_extreme_units_change_nothing(unit):
     plain, extreme = zentroid.analyse(values), zentroid.analyse(values * unit)
     assert extreme.rows["group"].equals(plain.rows["group"])
     assert extreme.groups["column_2"].to_numpy() / unit == approx(plain.groups["column_2"].to_numpy())
+
+
+def with_outlier(**columns):
+    table = three_groups()[0].with_columns(**columns)
+    return table.with_columns(table["revenue"].clone().scatter([41, 42], 9e5))
+
+
+def test_a_row_with_a_blank_key_gets_no_other():
+    keys = pl.Series(np.arange(300) * 7 + 12_000).scatter(41, None)
+    text = findings(zentroid.analyse(with_outlier(CustomerID=keys), lang="en"))["outliers"]["text"]
+    assert "CustomerID 12294 and data row 42" in text
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"), [("secret{}@example.org", {}), ("+41 44 555{:04}", {}), ("secret{}", {"exclude": "who"})]
+)
+def test_addresses_and_excluded_columns_name_no_row(cell, options, tmp_path):
+    analysis = zentroid.analyse(with_outlier(who=pl.Series([cell.format(row) for row in range(300)])), **options)
+    analysis.save(tmp_path)
+    assert analysis.to_dict()["key"] is None
+    assert not any(cell[:6] in (tmp_path / name).read_text("utf-8") for name in ("report.html", "result.json"))
+
+
+ENGLISH = "Angola|Chile|China|Egypt, Arab Rep.|France|Germany|Japan|Korea, Rep.|Micronesia, Fed. Sts.|Peru|S. Africa"
+ENGLISH += "|Soviet Union|United States of America|Central African Republic|Hong Kong SAR, China|Trinidad and Tobago"
+GERMAN = "Belgien|Dänemark|Deutschland|Frankreich|Italien|Niederlande|Österreich|Schweiz|Südafrika|Vereinigte Staaten"
+
+
+@pytest.mark.parametrize(
+    ("countries", "aggregates"),
+    [
+        (ENGLISH, "World|Euro area|High income|OECD members|East Asia & Pacific|Sub-Saharan Africa|Small states"),
+        (GERMAN, "Welt|Europäische Union|EU-27|Euroraum|Asien|Entwicklungsländer"),
+        ("Allemagne|Angola|Belgique|Canada|Chili|Espagne|France|Pays-Bas|Portugal|Suisse", "Monde|Union européenne"),
+        ("AT|BE|DE|DK|EL|ES|FI|FR|IT|NL|PL|PT", "EU27_2020|EA20"),
+    ],
+)
+def test_aggregates_among_countries_are_assigned_but_not_fitted(countries, aggregates):
+    names = f"{countries}|{aggregates}".split("|")
+    table = three_groups(len(names))[0].with_columns(geo=pl.Series(names))
+    rows = zentroid.analyse(table, k=2, outliers="keep").rows
+    assert rows.filter(~pl.col("fitted"))["geo"].to_list() == aggregates.split("|")
+    assert rows["group"].null_count() == 0
+    assert zentroid.analyse(table, k=2, outliers="keep", keep_rows=True).rows["fitted"].all()
+
+
+def test_aggregates_are_left_out_of_a_table_in_parts():
+    import dask.dataframe as dd
+    import pandas as pd
+
+    names = [*GERMAN.split("|"), "Welt"] * 30
+    table = pd.DataFrame(three_groups(len(names))[0].to_dict(as_series=False) | {"Land": names})
+    rows = zentroid.analyse(dd.from_pandas(table, npartitions=3), k=3).rows
+    assert (rows["fitted"] == (rows["Land"] != "Welt")).all() and rows["group"].null_count() == 0
+
+
+def test_customers_from_a_region_are_no_aggregates():
+    countries = ["Germany"] * 250 + [
+        "France",
+        "Spain",
+        "Italy",
+        "Japan",
+        "Chile",
+        "Peru",
+        "Kenya",
+        "India",
+        "Europe",
+    ] * 5
+    table = three_groups(len(countries))[0].with_columns(country=pl.Series(countries))
+    assert zentroid.analyse(table, k=3).rows["fitted"].all()

@@ -17,9 +17,9 @@ _OTHER_LANGUAGES = ("fr", "es", "it", "pt", "nl")  # tried where some names, suc
 _UNIONS = ("EU", "EZ", "UN")  # among Unicode's territories, whose world regions have numbers for codes
 _COLLECTIVE = re.compile(
     folded(
-        r"\b(?:income|countries|economies|members|total|all|average|world|wld|global|areas?|regions?|excl\w*|dividend"
+        r"\b(?:income|countries|economies|members|total|all|average|world|wld|global|regions|excl\w*|dividend"
         r"|(?:small|arab|developing) (?:island )?(?:\w+ )?states|situations|classified|(?:european|african) union"
-        r"|eu ?\d*|ea ?\d+|eurozone|euroraum|oecd|opec|asean|brics|efta|nato|g ?(?:7|8|20)|ida|ibrd"
+        r"|eu ?\d*|ea ?\d+|euro ?(?:area|zone)|euroraum|oecd|opec|asean|brics|efta|nato|g ?(?:7|8|20)|ida|ibrd"
         r"|\w*einkommen|\w*länder|\w*durchschnitt|welt\w*|insgesamt|pays|revenus?|países|ingresos?|paesi|reddito)\b"
     )
 )
@@ -68,11 +68,16 @@ def _aggregates_among(names: list[str]) -> tuple[str, ...]:
         """A name that nobody knows, such as "Korea, Rep.", is a country."""
         if text in regions or _COLLECTIVE.search(text):
             return True
-        words = text.split()
-        begins_with_country = any(" ".join(words[:count]) in countries for count in range(1, len(words)))
-        return _CONTINENT.search(text) is not None and not begins_with_country
+        continents = len(_CONTINENT.findall(text))
+        if continents != 1:
+            return continents > 1
+        # Such as "S. Africa", "Rep. of South Africa" and "Aruba (Caribbean)".
+        abbreviated = re.compile(r"\w* ".join(text.split()) + r"\w*")
+        return not any(f" {name} " in f" {text} " or abbreviated.fullmatch(name) for name in countries)
 
     aggregates = sorted(name for name, text in unknown.items() if is_aggregate(text))
+    if "WLD" in aggregates:  # the World Bank's other codes that ISO lacks are its regions, but for Kosovo's
+        aggregates = sorted({*aggregates, *(name for name in unknown if re.fullmatch("[A-WYZ][A-Z]{2}", name))})
     return tuple(aggregates) if len(aggregates) < len(names) - len(unknown) else ()
 
 

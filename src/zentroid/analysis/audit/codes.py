@@ -103,10 +103,10 @@ def _suspect(codes: Distribution, rest: Distribution, named: Set[Sign]) -> Suspe
     low, high = sorted((float(nearest), float(rest.values[-1])))
     spelling = min(_spelling(value) or 0 for value in codes.values)
     gap, is_short = abs(innermost - nearest), len(rest) <= _SHORT
-    distance = gap / _spread(rest)
+    distance = gap / (high - low if 0 < innermost < 100 else _spread(rest))
     is_scale = rest.is_whole and (low, high) in _ANSWER_SCALES
     is_apart = gap > (1.5 if is_scale else 2.5) * np.median(np.abs(np.diff(rest.values[:50])))
-    is_piled = not is_short and codes.counts.max() >= 3 * np.median(rest.counts[:5])
+    is_piled = not is_short and codes.counts.max() >= max(3 * np.median(rest.counts[:5]), 0 if is_apart else 10)
     if (innermost < 0) != (innermost < nearest):  # a low 99 is a price, and a high -1 a loss
         return None
     points = spelling + is_piled + is_scale - (codes.total < 2)
@@ -127,7 +127,7 @@ def _suspect(codes: Distribution, rest: Distribution, named: Set[Sign]) -> Suspe
 def _against_high(codes: Distribution, rest: Distribution, spelling: int, named: Set[Sign]) -> int | None:
     """The points against codes above the rest; None where they cannot be any."""
     is_quantity = Sign.NAMED_QUANTITY in named
-    is_price_list = len(rest) <= _SHORT and abs(rest.span) > 2 * len(rest)
+    is_price_list = len(rest) <= _SHORT and rest.values[0] - max(rest.values[-1], 0) > 2 * len(rest)
     if np.mean(np.floor(rest.values) % 10 == 9) > 0.5 or (spelling == 1 and is_quantity):  # 19, 49, 99; 8 hours
         return None
     if spelling >= _NEVER_MEASURED:

@@ -24,7 +24,7 @@ _MIDDLE = re.compile(
     r"\b(?:neutral|neither|undecided|not sure|unsure|weder|teils|teilweise|unentschieden|unentschlossen|mittelmassig)\b"
     r"|^(?:maybe|vielleicht|might or might not|about the same|the same|mittel|average|ok|okay)$"
 )
-_NEGATIONS = Words("not no don t nicht kein keine wenig weniger kaum hardly")
+_NEGATIONS = Words("not no don t nein nicht kein keine wenig weniger kaum hardly")
 _OPPOSITES = {
     folded(word): folded(opposite)
     for pair in [
@@ -51,7 +51,7 @@ _OPPOSITES = {
     for word, opposite in [pair.split(":")]
 }
 _PREFIXES = ("dis", "un", "in", "im", "ir")
-_FILLERS = Words("i ich it is at a an the und eher more to t do does")
+_FILLERS = Words("i ich it is at a an the und eher more to t do does yes ja")
 # How strongly a word says what follows, where the bare adjective has 2. The first that occurs counts.
 _DEGREES = {
     "extremely ausserst extrem completely totally entirely absolutely fully definitely voll vollig ganz vollkommen "
@@ -149,7 +149,7 @@ def _by_degree(phrases: list[str]) -> list[float | None]:
             degree = 1.0
         ranks[phrase] = -degree if negated or turned != things else degree
         subjects.append(set(turned))
-    if len(subjects) < 2 or (any(subjects) and not set.intersection(*subjects)):
+    if len(subjects) < 2 or (any(subjects) and set.intersection(*subjects) not in filter(None, subjects)):
         return [None]
     # "Agree" lies beyond "somewhat agree", and "not very" short of "not".
     return [ranks.get(phrase, 0.0) for phrase in phrases]

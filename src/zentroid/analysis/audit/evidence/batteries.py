@@ -42,6 +42,7 @@ def company_of(columns: Sequence[Contents]) -> list[Company]:
     sizes = Counter(keys)
     keys = [key if sizes[key] >= _FEWEST_ITEMS else None for key in keys]
     plain = [None, *(None if column.signs & NO_ITEM else key for column, key in zip(columns, keys, strict=True)), None]
+    namesakes = Counter((key, stem_of(column.name)) for column, key in zip(columns, keys, strict=True) if key)
     among_counts = _among_counts(columns, keys)
     ranks = {
         j
@@ -52,12 +53,13 @@ def company_of(columns: Sequence[Contents]) -> list[Company]:
     for j, (column, key, scale) in enumerate(zip(columns, keys, scales, strict=True)):
         if j in digits:
             scale = {float(point): scale.get(point, "") for point in np.arange(digits[j][0], digits[j][1] + 1)}
+        is_inside = key is not None and (plain[j] == key == plain[j + 2] or namesakes[key, stem_of(column.name)] > 2)
         is_item = key is not None and len(scale) > 2
         is_lone_scale = Sign.FEW_VALUES in column.signs and len(scale) > 2 and (j in worded or _is_rating(scale))
         signs = (
             (Sign.TICK_BOX, j in ticks),
             (Sign.IN_BATTERY, key is not None),
-            (Sign.BETWEEN_ITEMS, key is not None and plain[j] == key == plain[j + 2]),
+            (Sign.BETWEEN_ITEMS, is_inside),
             (Sign.ON_SCALE, is_item or is_lone_scale),
             (Sign.AMONG_COUNTS, j in among_counts),
             (Sign.AMONG_RANKS, j in ranks and len(ranks) >= _FEWEST_ITEMS),

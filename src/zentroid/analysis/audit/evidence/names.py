@@ -31,6 +31,8 @@ def signs_of_name(name: str, label: str | None = None) -> frozenset[Sign]:
 def _signs(name: str) -> frozenset[Sign]:
     if name in ("column_0", "0"):
         return frozenset({Sign.UNNAMED})
+    if name == "y":
+        return frozenset({Sign.NAMED_TARGET})
     if name.strip() == "KW":  # the calendar week, while kW is a unit
         return frozenset({Sign.HINTS_AT_CATEGORY})
     everything = known.folded(words_of(name)).split()
@@ -94,11 +96,12 @@ def _sign_of_word(word: str) -> Sign | None:
         (known.COMMENT, Sign.NAMED_COMMENT),
         (known.KEY_HINT, Sign.HINTS_AT_KEY),
         (known.NUMBER_OF, Sign.HINTS_AT_KEY),
-        (known.PERSON, Sign.HINTS_AT_KEY),
+        (known.PERSON, Sign.NAMED_PERSON),
+        (known.UNIT, Sign.NAMED_UNIT),
     ):
         if word in words:
             return sign
-    return None
+    return Sign.NAMED_UNIT if word.endswith("id") and word not in known.ENDS_IN_ID else None
 
 
 def _side_signs(phrase: list[str], everything: list[str]) -> Iterator[Sign]:
@@ -115,6 +118,7 @@ def _side_signs(phrase: list[str], everything: list[str]) -> Iterator[Sign]:
         (known.PARADATA_HINT.any_of(everything), Sign.HINTS_AT_PARADATA),
         (known.BACKGROUND.any_of(everything), Sign.NAMED_BACKGROUND),
         (head in known.TARGET and (len(everything) == 1 or len(head) > 5), Sign.NAMED_TARGET),
+        (everything == ["name"], Sign.NAMED_PERSON),
     ):
         if holds:
             yield sign

@@ -113,7 +113,7 @@ def _key_signs(column: Distribution, few: bool) -> Iterator[Sign]:
         yield Sign.RUNNING
     elif len(column) >= 20 and _are_issued(column, flat and from_a_base and low >= 1000):
         yield Sign.ISSUED
-    if unique and low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}"):
+    if unique and len(column) >= 50 and low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}"):
         yield Sign.SAME_LENGTH
         if low >= 1e8 and column.span < low / 100:
             yield Sign.SAME_PREFIX

@@ -11,7 +11,9 @@ class Sign(IntEnum):
     NAMED_RATE = auto()  # win_rate, avg_basket
     NAMED_ID = auto()  # store_id, SKU, Artikelnummer
     NAMED_PERSONAL_ID = auto()  # customer_id, last_name, postcode
-    HINTS_AT_KEY = auto()  # index, account, patient
+    NAMED_PERSON = auto()  # patient, subject
+    NAMED_UNIT = auto()  # school, firm, distid
+    HINTS_AT_KEY = auto()  # index, account
     NAMED_CATEGORY = auto()  # region, product_type, Kostenstelle
     HINTS_AT_CATEGORY = auto()  # store, month
     NAMED_DATE = auto()  # order_date, timestamp
@@ -36,6 +38,7 @@ class Sign(IntEnum):
     FRACTIONS = auto()
     NEGATIVE = auto()
     FEW_VALUES = auto()  # up to 60, which repeat
+    FEW_WORDS = auto()  # up to 8, which repeat
     UP_TO_THREE = auto()
     ONE_AND_TWO = auto()
     YES_NO = auto()
@@ -61,7 +64,7 @@ class Sign(IntEnum):
 
     # The neighbours
     IN_BATTERY = auto()  # at least four columns share its answers
-    BETWEEN_ITEMS = auto()  # the columns on both sides are items of that battery
+    BETWEEN_ITEMS = auto()  # the columns on both sides are items of that battery, or it is named like its items
     TICK_BOX = auto()  # one value against a blank, like others
     AMONG_COUNTS = auto()  # columns of the same name but for a number are counts
     AMONG_RANKS = auto()  # so many columns look like running numbers that they are ranks

@@ -66,6 +66,8 @@ def signs_of_text(texts: Texts) -> Iterator[Sign]:
     yield Sign.TEXT
     if few:
         yield Sign.FEW_VALUES
+    if few and texts.distinct <= 8:
+        yield Sign.FEW_WORDS
     if texts.distinct >= 0.9 * texts.filled:
         yield Sign.UNIQUE
     with_digits = [text for text in examples if re.search(r"\d", text)]

@@ -51,11 +51,18 @@ QUANTITY = Words(
     "cantidad età importo prezzo idade leeftijd",
 )
 ID = Words(
-    "id ids uid uuid guid sku ean gtin upc isbn isin vin pk fk identifier -code cod codigo codice kod lfd idno",
-    "fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
+    "id ids uid uuid guid sku ean gtin upc isbn ssn isin vin pk fk identifier -code cod codigo codice kod lfd",
+    "idno fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
 )
 NUMBER_OF = Words("no num number numero key ref")  # an identifier after a thing's name
-KEY_HINT = Words("index idx row account konto serial record case respondent")
+# In German these may as well be plurals, and so counts.
+KEY_HINT = Words(
+    "index idx row account konto serial record case emp resp contact kunden nutzer teilnehmer mitarbeiter",
+)
+UNIT = Words("school firm company household family hospital clinic farm schule firma haushalt betrieb klinik")
+ENDS_IN_ID = Words(
+    "-aid -oid -acid -valid -liquid -fluid -solid -lipid -humid -bid -grid -kid -mid -brid covid rapid arid",
+)
 PERSON = Words(
     "customer cust client cliente user usr member patient subject subj respondent resp participant person",
     "employee emp student pupil player visitor donor owner contact kunde kunden klant mitglied nutzer teilnehmer",
@@ -67,7 +74,7 @@ THING = Words(
     "facture commande",
 )
 PERSONAL = Words(
-    "surname firstname lastname fullname username vorname nachname familienname ssn -plz npa -postleitzahl zip",
+    "surname firstname lastname fullname username vorname nachname familienname -plz npa -postleitzahl zip",
     "zipcode postcode postal postalcode -邮编",
 )
 NAME_PART = Words("first last full given family middle")
@@ -115,7 +122,7 @@ SURVEY_WEIGHT = Words(
 # What Qualtrics, LimeSurvey, SoSci Survey and Unipark record about the filling-in of a form.
 PARADATA = re.compile(
     r"(first|last) click$|page submit$|^[a-z] click count$|(erster|letzter) klick$|^duration in seconds$"
-    r"|^(interviewtime|lastpage|maxpage|dispcode|missrel|time rsi|deg time|time sum|distribution channel)$"
+    r"|^(interviewtime|lastpage|maxpage|dispcode|missrel|time rsi|deg time|time sum)$"
     r"|^(location (latitude|longitude)|user language|startlanguage|[a-z]* ?recaptcha score)$"
 )
 PARADATA_HINT = Words(
@@ -130,6 +137,6 @@ BACKGROUND = Words(
     "wohnort sexe taille poids revenu edad sexo altura peso ingresos età sesso leeftijd geslacht",
 )
 TARGET = Words(
-    "churn churned target label class outcome response y default attrition survived converted exited abwanderung",
+    "churn churned target label class outcome response default attrition survived converted exited abwanderung",
     "abgewandert kündigung gekündigt zielvariable",
 )
