@@ -27,6 +27,7 @@ _CONTINENT = re.compile(
     r"\b(?:a[fs]ri[ck]a|afrique|asi[ae]n?|europ[ae]|ameri[ck]as?|o[cz]eanien|oceania|caribbean|karibik|pacific"
     r"|middle east|naher osten)\b"
 )
+_HINT = re.compile(r"\b(?:m[ou]nd[eo]|wereld|uni[oe]|nation|eu|ea)")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def find_aggregates(frame: pl.DataFrame) -> Aggregates | None:
 
 
 def _aggregates_among(names: list[str]) -> tuple[str, ...]:
+    if not any(pattern.search(folded(name[:200])) for pattern in (_COLLECTIVE, _CONTINENT, _HINT) for name in names):
+        return ()  # without loading the countries' names, which takes a small table longer than all else here
     plain = {name: _plain(name) for name in names}
     countries, regions = _territories(_LANGUAGES)
     if 2 <= sum(text in countries for text in plain.values()) < len(names) / 2:

@@ -10,8 +10,8 @@ from zentroid.analysis.audit.roles import Column, Role
 from zentroid.analysis.audit.typed import level_counts, variable_for
 from zentroid.errors import InputError
 
-_RATINGS_PREVAIL = 2 / 3  # of all the say
-_ITEMS_PREVAIL = 0.751  # yes/no columns are common beside measurements that matter more
+_RATINGS_PREVAIL = 0.6  # of all the say
+_ITEMS_PREVAIL = 0.75  # yes/no columns are common beside measurements that matter more
 _FULL_SAY = 0.1  # of the rows lie outside the commonest level
 _LEVELS_THAT_MATTER = 20
 _COVERED = 0.8  # of the rows, by these levels
@@ -105,17 +105,21 @@ def _prevailing_battery(usable: Sequence[Column], say: dict[str, float], dummies
     ratings = {column.name for column in items if column.role == Role.RATING}
     for names, needed in ((ratings, _RATINGS_PREVAIL), ({column.name for column in items}, _ITEMS_PREVAIL)):
         own = sum(say[name] for name in sorted(names))
-        rest = sum(say[c.name] * _say_against(c, bool(ratings)) for c in usable if c.name not in names)
-        if own >= 3 and own >= needed * (own + rest) - 1e-9:
+        rest = sum(say[c.name] * _say_against(c, names == ratings) for c in usable if c.name not in names)
+        if own >= 3 and own > needed * (own + rest) + 1e-9:
             return names
     return set()
 
 
 def _say_against(column: Column, is_survey: bool) -> float:
-    """Who a row is, and how long a form took, stands in most tables and is seldom what they are about."""
+    """Age and gender are seldom what a table is about. Nor are a survey's timers and its single questions."""
     if Sign.NAMED_TARGET in column.signs or (is_survey and Sign.HINTS_AT_PARADATA in column.signs):
         return 0.0
-    return 0.5 if Sign.NAMED_BACKGROUND in column.signs else 1.0
+    return (
+        0.5
+        if Sign.NAMED_BACKGROUND in column.signs or (is_survey and column.role != Role.NUMBER and not column.is_item)
+        else 1.0
+    )
 
 
 def _dummies(flags: Sequence[Column]) -> dict[str, int]:

@@ -22,5 +22,5 @@ def key_column(candidates: Sequence[Column], previous: str | None) -> str | None
 def _rank(column: Column) -> tuple[bool, int, float, bool, str]:
     texts, cells = column.contents.texts, column.contents.source.cells
     kind = 2 if texts is None else 0 if all(not text[-1].isdigit() for text in list(texts.counts)[:20]) else 1
-    is_partial = column.contents.filled < 0.9 * len(cells)
-    return is_partial, kind, -cells.n_unique(), Sign.NAMED_PERSONAL_ID not in column.signs, column.name
+    is_poor = column.contents.filled < 0.9 * len(cells) or Sign.NAMED_POSTCODE in column.signs
+    return is_poor, kind, -cells.n_unique(), Sign.NAMED_PERSONAL_ID not in column.signs, column.name

@@ -46,6 +46,8 @@ _POINTS: dict[Sign, dict[str, int]] = {
     Sign.MENTIONS_QUANTITY: {"number": 1},
     Sign.NAMED_ID: {"key": 6, "category": 5},
     Sign.NAMED_PERSONAL_ID: {"key": 7},
+    Sign.NAMED_POSTCODE: {"key": 7},
+    Sign.NAMED_NUMBER: {"key": 4, "category": 3},
     Sign.NAMED_PERSON: {"key": 4},
     Sign.NAMED_UNIT: {"key": 4, "category": 3},
     Sign.HINTS_AT_KEY: {"key": 2},
@@ -59,7 +61,7 @@ _POINTS: dict[Sign, dict[str, int]] = {
     Sign.NAMED_CLUSTER: {"earlier_result": 8},
     Sign.NAMED_SURVEY_WEIGHT: {"survey_weight": 7},
     Sign.HINTS_AT_WEIGHT: {"survey_weight": 3},
-    Sign.NAMED_PARADATA: {"paradata": 12},
+    Sign.NAMED_PARADATA: {"paradata": 3},
     # The values
     Sign.NUMBERS: {"number": 3},
     Sign.TEXT: {"category": 3, "key": 3, "contact": 3, "free_text": 3, "number": _NEVER, "survey_weight": _NEVER},
@@ -71,10 +73,11 @@ _POINTS: dict[Sign, dict[str, int]] = {
     Sign.ONE_AND_TWO: {"category": 4, "rating": _NEVER},
     Sign.YES_NO: {"flag": 7, "category": _NEVER, "rating": _NEVER, "key": _NEVER},
     Sign.UNIQUE: {"key": 1, "category": -6},
-    Sign.FLAT: {"key": 1},
+    Sign.FLAT: {"key": 1, "category": 1},
     Sign.TAPERING: {"number": 2},
     Sign.RUNNING: {"key": 5, "cycle": -2},
     Sign.ISSUED: {"key": 5},
+    Sign.NUMBERED_HIGH: {"key": 2, "category": 2},
     Sign.LONG_NUMBERS: {"contact": 3},
     Sign.SAME_LENGTH: {"key": 2},
     Sign.SAME_PREFIX: {"key": 3},
@@ -91,6 +94,7 @@ _POINTS: dict[Sign, dict[str, int]] = {
     Sign.ADDRESSES: {"contact": 20},
     # The neighbours; see also `role_of`
     Sign.TICK_BOX: {"flag": 14},
+    Sign.IN_FORM: {"paradata": 6},
     Sign.AMONG_COUNTS: {"number": 8},
     Sign.AMONG_RANKS: {"number": 4},
     # The file

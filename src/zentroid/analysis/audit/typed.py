@@ -22,7 +22,7 @@ _SHARED_BY = 5  # rows, so that a listed level points at nobody; in a table of u
 
 def retyped(column: Column, wish: Wish[Type]) -> Column:
     """With the role that the user gives it."""
-    wanted, contents = wish.value, column.contents
+    wanted, contents, dtype = wish.value, column.contents, column.contents.source.cells.dtype
     role, scale = Role(wanted.kind), column.scale
     holds_numbers = _holds_numbers(column) or Sign.YES_NO in column.signs
     if role == Role.CATEGORY and column.role == Role.FLAG:
@@ -31,12 +31,13 @@ def retyped(column: Column, wish: Wish[Type]) -> Column:
         scale = _scale_in_order(column, wanted.order)
     elif role == Role.RATING and not scale and contents.values is not None:
         scale = dict.fromkeys(contents.values.values.tolist(), "")
+    is_plain = not dtype.is_nested() and dtype not in (pl.Object, pl.Binary)
     suits = {
         Role.NUMBER: holds_numbers,
-        Role.CYCLE: holds_numbers or contents.source.cells.dtype == pl.Time,
+        Role.CYCLE: holds_numbers or dtype == pl.Time,
         Role.RATING: bool(scale),
-        Role.CATEGORY: not contents.source.cells.dtype.is_nested(),
-        Role.KEY: not contents.source.cells.dtype.is_nested(),
+        Role.CATEGORY: is_plain,
+        Role.KEY: is_plain,
     }
     if suits[role]:
         signs = column.signs - {Sign.UP_TO_THREE} | {Sign.TYPED}

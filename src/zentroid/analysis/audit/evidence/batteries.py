@@ -49,6 +49,8 @@ def company_of(columns: Sequence[Contents]) -> list[Company]:
         for j, column in enumerate(columns)
         if {Sign.RUNNING, Sign.UNIQUE} <= column.signs and not column.signs & NO_ITEM
     }
+    form_columns = sum(Sign.NAMED_PARADATA in column.signs for column in columns)
+    is_form = form_columns >= (1 if any(keys) else 3)
     company = []
     for j, (column, key, scale) in enumerate(zip(columns, keys, scales, strict=True)):
         if j in digits:
@@ -61,6 +63,7 @@ def company_of(columns: Sequence[Contents]) -> list[Company]:
             (Sign.IN_BATTERY, key is not None),
             (Sign.BETWEEN_ITEMS, is_inside),
             (Sign.ON_SCALE, is_item or is_lone_scale),
+            (Sign.IN_FORM, is_form and Sign.HINTS_AT_PARADATA in column.signs),
             (Sign.AMONG_COUNTS, j in among_counts),
             (Sign.AMONG_RANKS, j in ranks and len(ranks) >= _FEWEST_ITEMS),
         )

@@ -38,7 +38,7 @@ def _signs(name: str) -> frozenset[Sign]:
     everything = known.folded(words_of(name)).split()
     words = known.folded(words_of(_BRACKETS.sub(" ", name))).split() or everything
     if known.PARADATA.search(words_of(name)):
-        return frozenset({Sign.NAMED_PARADATA})
+        return frozenset({Sign.NAMED_PARADATA, Sign.HINTS_AT_PARADATA})
     if not 0 < len(words) <= _LONGEST:
         return frozenset()
     end = next((j for j, word in enumerate(words) if j and word in known.PREPOSITIONS), len(words))
@@ -57,6 +57,8 @@ def _head_signs(phrase: list[str], qualifier: list[str]) -> Iterator[Sign]:
         yield Sign.NAMED_CONTACT
     elif known.CLUSTER.any_of(phrase):
         yield Sign.NAMED_CLUSTER
+    elif known.POSTCODE.any_of(phrase):
+        yield Sign.NAMED_POSTCODE
     elif known.PERSONAL.any_of(phrase) or (head == "name" and (personal or known.NAME_PART.any_of(phrase))):
         yield Sign.NAMED_PERSONAL_ID
     elif _is_identifier(words, head):
@@ -95,7 +97,7 @@ def _sign_of_word(word: str) -> Sign | None:
         (known.CATEGORY_HINT, Sign.HINTS_AT_CATEGORY),
         (known.COMMENT, Sign.NAMED_COMMENT),
         (known.KEY_HINT, Sign.HINTS_AT_KEY),
-        (known.NUMBER_OF, Sign.HINTS_AT_KEY),
+        (known.NUMBER_OF, Sign.NAMED_NUMBER),
         (known.PERSON, Sign.NAMED_PERSON),
         (known.UNIT, Sign.NAMED_UNIT),
     ):

@@ -51,6 +51,8 @@ def signs_of_numbers(column: Distribution, named: Set[Sign]) -> Iterator[Sign]:
         return
     if few and (low, high) == (1, 2):
         yield Sign.ONE_AND_TWO
+    if Sign.NAMED_NUMBER in named and low >= 100:
+        yield Sign.NUMBERED_HIGH
     yield from _year_signs(column)
     yield from _key_signs(column, few)
 

@@ -10,7 +10,9 @@ class Sign(IntEnum):
     NAMED_SIGNED = auto()  # temperature, balance: negative values are real
     NAMED_RATE = auto()  # win_rate, avg_basket
     NAMED_ID = auto()  # store_id, SKU, Artikelnummer
-    NAMED_PERSONAL_ID = auto()  # customer_id, last_name, postcode
+    NAMED_PERSONAL_ID = auto()  # customer_id, last_name
+    NAMED_POSTCODE = auto()
+    NAMED_NUMBER = auto()  # Tracking No, Ref, seed number
     NAMED_PERSON = auto()  # patient, subject
     NAMED_UNIT = auto()  # school, firm, distid
     HINTS_AT_KEY = auto()  # index, account
@@ -47,6 +49,7 @@ class Sign(IntEnum):
     TAPERING = auto()  # thinning out towards an end, as measurements do
     RUNNING = auto()  # evenly stepped, each about equally often
     ISSUED = auto()  # they collide, or leave holes, far less often than measurements do
+    NUMBERED_HIGH = auto()  # under such a name, from 100 up, where a count would begin lower
     LONG_NUMBERS = auto()  # six digits or more
     SAME_LENGTH = auto()  # seven digits or more, and all as many
     SAME_PREFIX = auto()  # nine digits or more, of which the first are always the same
@@ -66,6 +69,7 @@ class Sign(IntEnum):
     IN_BATTERY = auto()  # at least four columns share its answers
     BETWEEN_ITEMS = auto()  # the columns on both sides are items of that battery, or it is named like its items
     TICK_BOX = auto()  # one value against a blank, like others
+    IN_FORM = auto()  # it is named like paradata, and the table is the export of a form
     AMONG_COUNTS = auto()  # columns of the same name but for a number are counts
     AMONG_RANKS = auto()  # so many columns look like running numbers that they are ranks
 

@@ -42,23 +42,30 @@ class Texts:
 
     @classmethod
     def of(cls, column: pl.Series) -> "Texts":
-        found = cell_texts(column).drop_nulls().rename("text").value_counts()
-        distinct, filled = found.height, int(found["count"].sum())
+        cells = column if column.dtype == pl.String else cell_texts(column)
+        found = cells.drop_nulls().rename("text").value_counts()
+        distinct, filled = found.height, cells.count()
         if distinct > _LOOKED_AT:  # the hash picks among equally rare texts, whatever the order of the rows
             has_email = bool(found["text"].str.contains(_EMAIL).any())
             found = found.top_k(_LOOKED_AT, by=["count", pl.col("text").hash()])
         else:
             has_email = any("@" in text and re.search(_EMAIL, text) for text in found["text"])
-        pairs = sorted(found.rows(), key=lambda pair: (-pair[1], pair[0]))
+        pairs = sorted(((text.strip(), count) for text, count in found.rows()), key=lambda pair: (-pair[1], pair[0]))
         # Beside EU and AS, NA is North America.
         abbreviated = sum(len(text) == 2 and text.isupper() for text, _ in pairs) > 2
         spellings: dict[str, str] = {}
         counts, no_answers = Counter[str](), Counter[str]()
         for text, count in pairs:
-            missing = is_no_answer(text) and not (abbreviated and text == "NA")
+            missing = not text or (is_no_answer(text) and not (abbreviated and text == "NA"))
             (no_answers if missing else counts)[spellings.setdefault(level_key(text), text)] += count
         distinct -= len(pairs) - len(counts)
-        return cls(dict(counts.most_common()), tuple(no_answers), distinct, filled - no_answers.total(), has_email)
+        return cls(
+            dict(counts.most_common()),
+            tuple(filter(None, no_answers)),
+            distinct,
+            filled - no_answers.total(),
+            has_email,
+        )
 
 
 def signs_of_text(texts: Texts) -> Iterator[Sign]:

@@ -54,12 +54,13 @@ ID = Words(
     "id ids uid uuid guid sku ean gtin upc isbn ssn isin vin pk fk identifier -code cod codigo codice kod lfd",
     "idno fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
 )
-NUMBER_OF = Words("no num number numero key ref")  # an identifier after a thing's name
+NUMBER_OF = Words("no num number numero key ref")
 # In German these may as well be plurals, and so counts.
-KEY_HINT = Words(
-    "index idx row account konto serial record case emp resp contact kunden nutzer teilnehmer mitarbeiter",
+KEY_HINT = Words("index idx row serial record case emp resp contact kunden nutzer teilnehmer mitarbeiter")
+UNIT = Words(
+    "school firm company household family hospital clinic farm account supplier vendor manager schule firma",
+    "haushalt betrieb klinik -konto lieferant vertreter vorgesetzter",
 )
-UNIT = Words("school firm company household family hospital clinic farm schule firma haushalt betrieb klinik")
 ENDS_IN_ID = Words(
     "-aid -oid -acid -valid -liquid -fluid -solid -lipid -humid -bid -grid -kid -mid -brid covid rapid arid",
 )
@@ -73,25 +74,25 @@ THING = Words(
     "policy card household hh session transaction loan batch lot firm company school site device artikel auftrag",
     "facture commande",
 )
-PERSONAL = Words(
-    "surname firstname lastname fullname username vorname nachname familienname -plz npa -postleitzahl zip",
-    "zipcode postcode postal postalcode -邮编",
-)
+PERSONAL = Words("surname firstname lastname fullname username vorname nachname familienname")
+POSTCODE = Words("-plz npa -postleitzahl zip zipcode postcode postal postalcode -邮编")
 NAME_PART = Words("first last full given family middle")
 CATEGORY = Words(
     "-type category cat class -group segment -status region channel department dept sex gender race ethnicity",
-    "religion species occupation industry sector label target kind -typ -kategorie -klasse -gruppe -kanal -region",
-    "-abteilung -branche -kostenstelle bundesland kanton geschlecht familienstand beruf art -ungsart catégorie",
-    "sexe tipo sexo categoria -类型 -类别",
+    "religion species occupation industry sector kind -typ -kategorie -klasse -gruppe -kanal -region -abteilung",
+    "-branche -kostenstelle bundesland kanton geschlecht familienstand beruf art -ungsart catégorie sexe tipo",
+    "sexo categoria -类型 -类别",
 )
 CATEGORY_HINT = Words(
-    "store shop branch office site center centre plant warehouse market city town state county country district",
-    "zone team brand model method plan color colour cohort wave batch season month quarter week weekday day year",
-    "nationality marital language -filiale -standort -bezirk -gebiet land kreis stadt ort werk marke farbe tarif",
-    "sprache welle monat quartal woche wochentag kalenderwoche tag jahr pays ville mois magasin pais ciudad",
-    "tienda",
+    "label target departement -kreis kostenst kst store shop branch office site center centre plant warehouse",
+    "market city town state county country district zone team brand model method plan color colour cohort wave",
+    "batch season month quarter week weekday day year nationality marital language -filiale -standort -bezirk",
+    "-gebiet land stadt ort werk marke farbe tarif sprache welle monat quartal woche wochentag kalenderwoche tag",
+    "jahr pays ville mois magasin pais ciudad tienda",
 )
-LEADING = Words("id cod code codigo codice tipo type date datum dt fecha")  # as in id_cliente and dt_customer
+LEADING = Words(
+    "id numer cislo nummer kod cod code codigo codice tipo type date datum dt fecha"
+)  # as in id_cliente and dt_customer
 DATE = Words(
     "-timestamp date dt dob datetime birthdate birthday -datum -zeitstempel geburtstag stichtag fecha -日期",
 )
