@@ -53,17 +53,17 @@ def not_clustered(reasons: Mapping[str, str], language: Language) -> Note:
 
 @step
 def chosen_columns(f: Case) -> Note:
-    count = len(f["columns"])
-    if count == 1:
+    values = {"count": len(f["columns"]), "some": _some(f, 6)}
+    if len(f["columns"]) == 1:
         text = f.gettext("The groups are formed from {columns:q} alone.")
     elif f["basis"] == "battery":
-        text = f.gettext("The groups are formed from the {count} items on a common scale: {columns:q}.", count=count)
+        text = f.gettext("The groups are formed from the {count} items on a common scale: {some}.", **values)
     elif f["basis"] == "measurements":
-        text = f.gettext("The groups are formed from the {count} measurements: {columns:q}.", count=count)
+        text = f.gettext("The groups are formed from the {count} measurements: {some}.", **values)
     elif f["basis"] == "mixed":
-        text = f.gettext("The groups are formed from {count} categories and measurements: {columns:q}.", count=count)
+        text = f.gettext("The groups are formed from {count} categories and measurements: {some}.", **values)
     else:
-        text = f.gettext("The groups are formed from {count} categories: {columns:q}.", count=count)
+        text = f.gettext("The groups are formed from {count} categories: {some}.", **values)
     return Note(text, f.gettext("To choose others"), "--columns")
 
 
@@ -90,7 +90,8 @@ def many_levels(f: Case) -> Note:
 def worded_ratings(f: Case) -> Note:
     return Note(
         f.gettext(
-            "The answers in {columns:q} were put in order, from 1 for {lowest:q} to {count} for {highest:q}.",
+            "The answers in {some} were put in order, from 1 for {lowest:q} to {count} for {highest:q}.",
+            some=_some(f),
             lowest=f["answers"][0],
             highest=f["answers"][-1],
             count=len(f["answers"]),
@@ -102,7 +103,7 @@ def worded_ratings(f: Case) -> Note:
 
 @step
 def no_answers(f: Case) -> Note:
-    return Note(f.gettext("In {columns:q}, {texts:q} counted as missing."))
+    return Note(f.gettext("In {some}, {texts:q} counted as missing.", some=_some(f)))
 
 
 @step
@@ -297,3 +298,10 @@ def _gaps(f: Case) -> str:
     worst_first = sorted(f["per_column"].items(), key=lambda item: -item[1])
     counts = [f.language.format("{:q} ({})", column, count) for column, count in worst_first]
     return f.gettext("Missing by column: {counts}.", counts=counts)
+
+
+def _some(f: Case, most: int = 3) -> str:
+    """The first columns, cut short: a battery's names are many, and may be whole questions."""
+    names = [clipped(name, 40) for name in f["columns"][:most]]
+    shown = max(2, min(most, 80 // max(map(len, names))))
+    return f.first([f.language.quoted(name) for name in names], len(f["columns"]), shown)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from zentroid.analysis.audit.evidence.vocabulary import Words, folded
 
+_LONGEST_ANSWER = 50  # characters; more is somebody's own remark
 _NO_ANSWER = re.compile(
     r"(?:i )?(?:don ?t|do not) know.*|dk(?: na)?|no (?:answer|response|opinion)|not (?:answered|available|stated|asked)"
     r"|refus(?:ed|al).*|declined to .*|(?:i )?(?:prefer|would rather|rather) not.*|can ?(?:t|not) (?:say|choose|judge)"
@@ -104,6 +105,8 @@ def _plain(text: str) -> str:
 @lru_cache(4096)
 def is_no_answer(text: str) -> bool:
     """Such as "don't know", also with a number in front."""
+    if len(text) > _LONGEST_ANSWER:
+        return False
     return text in ("?", "-", "–", ".") or _NO_ANSWER.fullmatch(_plain(text).lstrip("0123456789 ")) is not None
 
 

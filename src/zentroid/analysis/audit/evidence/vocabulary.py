@@ -52,7 +52,7 @@ QUANTITY = Words(
 )
 ID = Words(
     "id ids uid uuid guid sku ean gtin upc isbn ssn isin vin pk fk identifier -code cod codigo codice kod lfd",
-    "idno fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
+    "idno numer cislo nro -numero fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
 )
 NUMBER_OF = Words("no num number numero key ref")
 # In German these may as well be plurals, and so counts.
