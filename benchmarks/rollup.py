@@ -16,6 +16,8 @@ from zentroid.api.progress import Progress
 from zentroid.api.source import opened
 
 LINES = 10_000_000
+SHAPES = ((100_000, 20), (1_000_000, 3))  # customers, and lines per invoice
+REPEATS = 2
 
 
 def invoice_lines(customers: int, lines_per_invoice: int) -> pl.DataFrame:
@@ -64,18 +66,18 @@ def with_polars(scan: Callable[[], pl.LazyFrame], engine: str) -> pl.DataFrame:
     return units.with_columns(days, per_order=amount / pl.col("orders")).sort("customer_id").collect(engine=engine)
 
 
-def run(shapes: tuple[tuple[int, int], ...] = ((100_000, 20), (1_000_000, 3)), repeats: int = 2) -> None:
+def run() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         parquet, text = Path(folder, "log.parquet"), Path(folder, "log.csv")
         scans = {parquet: partial(pl.scan_parquet, parquet), text: partial(pl.scan_csv, text, try_parse_dates=True)}
-        for customers, lines in shapes:
+        for customers, lines in SHAPES:
             invoice_lines(customers, lines).write_parquet(parquet)
             pl.scan_parquet(parquet).sink_csv(text)
             for path, scan in scans.items():
-                seconds, ours = best_time(partial(with_zentroid, path), repeats)
+                seconds, ours = best_time(partial(with_zentroid, path), REPEATS)
                 peers = [
-                    best_time(partial(with_polars, scan, engine), repeats) for engine in ("streaming", "in-memory")
+                    best_time(partial(with_polars, scan, engine), REPEATS) for engine in ("streaming", "in-memory")
                 ]
                 fastest, theirs = min(peers, key=lambda peer: peer[0])
                 same = ["customer_id", "orders", "amount", "country"]
