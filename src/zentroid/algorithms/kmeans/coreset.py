@@ -43,6 +43,7 @@ def representatives(blocks: Blocks[Rows], k: int, rng: np.random.Generator) -> R
     if size is None:
         return _joined(blocks.map(_weighted))
     pilot: Rows = _draw(blocks, _by_weight, masses, size // 4, rng)[0], None
+    last = np.inf
     for _ in range(_MOST_PILOTS):
         sample = Sample.of(*pilot)
         dear = is_dear(sample, k)
@@ -50,9 +51,10 @@ def representatives(blocks: Blocks[Rows], k: int, rng: np.random.Generator) -> R
             Grouping.seeded(sample, k, rng).means if dear else sample.seeds(seeding_draws(rng, 1, k))[0]
         )
         del sample, pilot
-        pilot, crowded = _by_importance(blocks, centers, size, rng)
-        if not crowded:
+        pilot, crowded, inertia = _by_importance(blocks, centers, size, rng)
+        if not crowded or inertia > last / 2:
             break
+        last = inertia
     return pilot
 
 
@@ -70,8 +72,10 @@ def _planned(blocks: Blocks[Rows], k: int) -> tuple[int | None, np.ndarray]:
     return size if size < sum(counts) else None, np.array(masses)
 
 
-def _by_importance(blocks: Blocks[Rows], centers: np.ndarray, size: int, rng: np.random.Generator) -> tuple[Rows, bool]:
-    """The sample, and whether many of its draws went to rows so far out that they were sure of one."""
+def _by_importance(
+    blocks: Blocks[Rows], centers: np.ndarray, size: int, rng: np.random.Generator
+) -> tuple[Rows, bool, float]:
+    """The sample, whether many draws went to rows so far out that they were sure of one, and the centres' inertia."""
     placed = blocks.derive(partial(_Placed.of, centers))
     sizes, squares = map(np.array, zip(*placed.map(_Placed.sums), strict=True))
     require_finite(squares)
@@ -81,7 +85,7 @@ def _by_importance(blocks: Blocks[Rows], centers: np.ndarray, size: int, rng: np
     choose = partial(_Placed.draws, per_square=per_square, per_group=per_group)
     X, weights, from_squares = _draw(placed, choose, masses, size, rng)
     share = masses.sum() / size
-    return (X, weights * share), np.mean(from_squares > 2 * share) > 0.1
+    return (X, weights * share), np.mean(from_squares > 2 * share) > 0.1, squares.sum()
 
 
 def _draw(

@@ -47,14 +47,18 @@ def exchange_centers(
     given = [] if warm is None else list(sample.inward(np.array(warm, ndmin=3)))
     ends = map_threads(descend, [*rng.spawn(starts), *given])
     centers, inertias = np.array([end.means for end in ends]), np.array([end.inertia for end in ends])
-    best, patience = ends[inertias.argmin()], 1 if k >= _MANY_GROUPS else 3
+    best, most_pairs = ends[inertias.argmin()], k
+    patience = np.ceil(effort) * (1 if k >= _MANY_GROUPS else 3)  # rounds that may fail to pay
     del ends
     for _ in range(round(_ROUNDS * effort) if k > 1 else 0):
         trial = best.copy()
-        changed = _exchange(trial, rng)
+        changed = _exchange(trial, most_pairs, rng)
         trial.relist(changed if 2 * len(changed) < k else np.arange(k))
         trial.descend(max_iter, _SETTLED * at_stake(best))
-        patience -= best.inertia - trial.inertia <= _WORTH_A_ROUND * at_stake(best)
+        if trial.inertia > best.inertia and len(changed) > 2:  # a few bad pairs have spoilt the good ones
+            most_pairs = max(len(changed) // 6, 1)
+        else:
+            patience -= best.inertia - trial.inertia <= _WORTH_A_ROUND * at_stake(best)
         best = min(best, trial, key=lambda grouping: grouping.inertia)
         if not patience:
             break
@@ -63,7 +67,7 @@ def exchange_centers(
     return Ends(best, centers, inertias)
 
 
-def _exchange(grouping: Grouping, rng: np.random.Generator) -> np.ndarray:
+def _exchange(grouping: Grouping, most_pairs: int, rng: np.random.Generator) -> np.ndarray:
     """Cut some groups in two and dissolve as many. Returns both kinds."""
     (labels, own, _, listed, squares), weights, k = grouping.lists, grouping.sample.weights, len(grouping.sizes)
     sizes = np.maximum(grouping.sizes, 1e-30)[listed]
@@ -73,7 +77,7 @@ def _exchange(grouping: Grouping, rng: np.random.Generator) -> np.ndarray:
     order, heirs = np.argsort(-losses, kind="stable"), np.arange(k)
     heirs[labels[order]] = listed[places][order]  # where each group's most willing row would go
     parted, gains = _halves(grouping, rng)
-    cut, dissolved = _pairs(gains, np.bincount(labels, losses, k), heirs)
+    dissolved, cut = _pairs(gains, np.bincount(labels, losses, k), heirs)[:most_pairs].T
 
     successors = np.arange(k)
     successors[cut] = dissolved
@@ -102,20 +106,19 @@ def _halves(grouping: Grouping, rng: np.random.Generator) -> tuple[np.ndarray, n
     return halves.lists.labels >= k, gains
 
 
-def _pairs(gains: np.ndarray, losses: np.ndarray, heirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The groups to cut and those to dissolve for them: at least one pair, and all others that promise to pay.
+def _pairs(gains: np.ndarray, losses: np.ndarray, heirs: np.ndarray) -> np.ndarray:
+    """Pairs of a group to dissolve and one to cut, the best first: at least one, and all that promise to pay.
 
     Two groups that share one cluster each look easy to spare, so the heir of a dissolved group stays.
     """
     taken, donors = np.zeros(len(gains), bool), iter(np.argsort(losses, kind="stable"))
-    pairs: list[tuple[int, int]] = []
+    pairs: dict[int, int] = {}
     for group in np.argsort(-gains, kind="stable"):
         if not taken[group]:
             taken[group] = True
-            donor = next((donor for donor in donors if not taken[donor]), None)
+            donor = next((donor for donor in donors if not taken[donor] and heirs[donor] not in pairs), None)
             if donor is None or (pairs and not gains[group] > _RELIEF * losses[donor]):
                 break
             taken[[donor, heirs[donor]]] = True
-            pairs.append((group, donor))
-    cut, dissolved = np.array(pairs).T
-    return cut, dissolved
+            pairs[donor] = group
+    return np.array(list(pairs.items()))
