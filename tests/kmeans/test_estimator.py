@@ -191,7 +191,10 @@ def test_the_scale_does_not_matter(scale):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("options", [{}, {"algorithm": "lloyd"}, {"algorithm": "lloyd", "init": X[:2], "tol": 0}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"algorithm": "lloyd"}, {"algorithm": "lloyd", "init": X[:2], "tol": 0}, {"init": X[:2], "size_min": 24}],
+)
 @pytest.mark.parametrize("n", [50, 30_000])
 @pytest.mark.parametrize("wild", [np.nan, np.inf, 1e300])
 def test_refuses_what_cannot_be_squared(wild, n, options):

@@ -18,7 +18,7 @@ from zentroid.algorithms.kmeans.assignment import Rows, in_blocks, mean_variance
 from zentroid.algorithms.kmeans.coreset import random_rows, representatives
 from zentroid.algorithms.kmeans.optimum import plus_plus, propose, settle
 from zentroid.algorithms.kmeans.prediction import classify, distances, inertia
-from zentroid.algorithms.kmeans.size_limits import STARTS, limited_lloyd, propose_within_limits
+from zentroid.algorithms.kmeans.size_limits import limited_lloyd, propose_within_limits
 from zentroid.algorithms.kmeans.sparse import dense
 from zentroid.algorithms.kmeans.sphere import cosine_distances, in_cosine_units, on_sphere, unit_rows
 from zentroid.algorithms.kmeans.transport import Limits
@@ -212,7 +212,7 @@ class KMeans(cluster.KMeans):
     ) -> tuple[np.ndarray, int]:
         """The centres that Lloyd's iteration starts from on all rows, and the iterations that went into them."""
         k, searching, asked = self.n_clusters, self.algorithm == "auto", self._asked_starts
-        self._n_init = asked or (1 if self._is_warm or self.init == "k-means++" else STARTS)
+        self._n_init = asked or (1 if self._is_warm or self.init == "k-means++" else 10)
         if self._is_warm:
             if self._n_init > 1:
                 message = f"Explicit initial center position passed: performing only one init, not n_init={asked}."
@@ -258,7 +258,7 @@ class KMeans(cluster.KMeans):
     ) -> LimitedPartition:
         offsets = np.zeros(self.n_clusters)
         if self.algorithm == "auto" and not self._is_warm:
-            starts, offsets = propose_within_limits(X, starts, limits, self._asked_starts or STARTS, rng, self.max_iter)
+            starts, offsets = propose_within_limits(X, starts, limits, self._asked_starts, rng, self.max_iter)
         ends = (limited_lloyd(X, centers, limits, offsets, **rules) for centers in np.array(starts, ndmin=3))
         return min(ends, key=lambda end: end.inertia)
 

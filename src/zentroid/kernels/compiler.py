@@ -14,9 +14,21 @@ from typing import Any
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 
 
-class KernelCompiler(Compiler):
+class _Compiler(Compiler):
+    def define_pipelines(self) -> Any:
+        """Without the passes for nested functions and for fusing array expressions. Kernels have neither."""
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes[:] = [
+            entry for entry in pipeline.passes if entry[0] not in (InlineClosureLikes, NopythonRewrites)
+        ]
+        return [pipeline]
+
+
+class KernelCompiler(_Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
@@ -29,7 +41,7 @@ class KernelCompiler(Compiler):
                 gc.enable()
 
 
-class StepCompiler(Compiler):
+class StepCompiler(_Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         context = self.state.targetctx
         self.state.library = StepLibrary(context.codegen(), function.__qualname__)

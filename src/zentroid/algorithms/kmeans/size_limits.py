@@ -22,7 +22,8 @@ from zentroid.algorithms.kmeans.whole_block import WholeBlock
 from zentroid.blocks.source import MemoryBlocks
 from zentroid.blocks.threads import map_threads
 
-STARTS = 10
+_STARTS = 10
+_WORK = 3e6  # rows times groups, over all descents
 _MOST_SWAP_ROUNDS = 8
 _INERTIA = attrgetter("inertia")
 
@@ -33,7 +34,7 @@ def search_within_limits(
     size_min: int | None = None,
     size_max: int | None = None,
     *,
-    starts: int = STARTS,
+    starts: int | None = None,
     seed: int | np.random.Generator,
     max_iter: int = MAX_ITER,
 ) -> LimitedPartition:
@@ -43,7 +44,7 @@ def search_within_limits(
     raise an `InputError`.
     """
     limits, rng = Limits.of(size_min, size_max, X.shape[0], k), np.random.default_rng(seed)
-    free = search(X, k, starts=starts, seed=rng, max_iter=max_iter).best
+    free = search(X, k, starts=starts or _STARTS, seed=rng, max_iter=max_iter).best
     centers, offsets = propose_within_limits(X, free.centers, limits, starts, rng, max_iter)
     fit = limited_lloyd(X, centers, limits, offsets, max_iter=max_iter, hasten=True)
     order = largest_first(fit.centers, fit.sizes)
@@ -52,11 +53,12 @@ def search_within_limits(
 
 
 def propose_within_limits(
-    X: Matrix, free: np.ndarray, limits: Limits, starts: int, rng: np.random.Generator, max_iter: int
+    X: Matrix, free: np.ndarray, limits: Limits, starts: int | None, rng: np.random.Generator, max_iter: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Centres and offsets for `limited_lloyd` to finish, given the best centres that are `free` of limits.
 
-    Unless those keep the limits, they are one start among others, on a sample of the rows. Swaps follow.
+    Unless those keep the limits, they are one start among others, on a sample of the rows. Swaps follow. Without
+    `starts`, the size of the job sets their number.
     """
     n, k = X.shape[0], len(free)
     if limits.hold(np.bincount(classify(X, free), minlength=k)):
@@ -64,10 +66,11 @@ def propose_within_limits(
     if n > (size := sample_size(n, X.shape[1], k)):
         X = X[np.sort(rng.choice(n, size, replace=False))]
         limits = Limits(max(limits.least * size // n, 1), -(-limits.most * size // n))
-    seeds = [free, *plus_plus(in_blocks(X, None, k), k, max(starts - 1, 1), rng)]
+    pairs = max(int(_WORK / 2 / (X.shape[0] * k)), 1)  # of descents that there is time for
+    seeds = [free, *plus_plus(in_blocks(X, None, k), k, max((starts or min(2 * pairs, _STARTS)) - 1, 1), rng)]
     descend = partial(limited_lloyd, X, limits=limits, max_iter=max_iter, hasten=True, strict=False)
     best = min(map_threads(partial(descend, offsets=np.zeros(k)), seeds), key=_INERTIA)
-    for _ in range(min(k // 4, _MOST_SWAP_ROUNDS)):
+    for _ in range(min(k // 4, _MOST_SWAP_ROUNDS, pairs // 2)):
         swapped = np.array([best.centers, best.centers])
         swapped[[0, 1], rng.integers(k, size=2)] = dense(X[rng.integers(X.shape[0], size=2)])
         best = min(best, *map_threads(partial(descend, offsets=best.offsets), swapped), key=_INERTIA)

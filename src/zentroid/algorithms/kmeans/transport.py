@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zentroid.algorithms.kmeans.assignment import require_finite
 from zentroid.algorithms.kmeans.prediction import Costs, row_chunks
 from zentroid.blocks.threads import map_threads, stop_if_abandoned
 from zentroid.errors import InputError
@@ -75,6 +76,7 @@ def transport(costs: Costs, n: int, limits: Limits, offsets: np.ndarray, strict:
     if few := n * k <= _CELLS:
         costs = costs(slice(0, n)).__getitem__
     labels, gaps = _cheapest(costs, n, offsets)
+    require_finite(np.minimum(gaps, 0).sum())  # NaN where no cost of a row is finite
     sizes = np.bincount(labels, minlength=k)
     if not offsets.any() and limits.hold(sizes):
         return Assignment(labels, offsets)
