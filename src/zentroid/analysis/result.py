@@ -1,53 +1,21 @@
 """The one frozen result. Groups appear under their numbers, which count from 1; in arrays, 0 is no group."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from zentroid.analysis.audit.space import Components
 from zentroid.analysis.grouping.cross_table import CrossTable
 from zentroid.analysis.options import Options
+from zentroid.analysis.profile.records import Curves, Layer, Measure, Name, OtherGroup, Outcome, Profile, Rule
 from zentroid.analysis.selection.choice import Choice
 from zentroid.analysis.selection.sweep import SweepRow
 from zentroid.analysis.stability.verdict import Evidence, Verdict
 from zentroid.findings import Finding
 from zentroid.methods.base import Dendrogram, Density, Method
 from zentroid.model.preparation import Preparation
-
-
-@dataclass(frozen=True)
-class Trait:
-    column: str
-    level: int  # -2 very low, -1 low, 0 middling, 1 high, 2 very high
-    counted: bool  # the column holds counts, so "many" and "few" suit it
-
-
-@dataclass(frozen=True)
-class Name:
-    """Distinct among the groups of a result, once every part is worded. With no part at all, it is all rows."""
-
-    traits: tuple[Trait, ...] = ()
-    layer: Literal["inner", "middle", "outer"] | None = None  # for groups round a common centre
-    ordinal: int | None = None  # from 1, for groups that nothing else tells apart
-    given: str | None = None  # by the user or by the previous model; it replaces the rest
-
-
-@dataclass(frozen=True)
-class Condition:
-    """above < value <= up_to, in original units."""
-
-    column: str
-    above: float | None
-    up_to: float | None
-
-
-@dataclass(frozen=True)
-class Rule:
-    conditions: tuple[Condition, ...]  # all hold
-    precision: float  # share of the rows it picks that are members
-    recall: float  # share of the members that it picks
-    accuracy: float  # share of all rows that it gets right
+from zentroid.table.text.dialect import Dialect
 
 
 @dataclass(frozen=True)
@@ -63,16 +31,22 @@ class Group:
     size: int  # fitted rows
     assigned: int  # rows given to it afterwards: outliers and incomplete rows
     weight: float  # the fitted rows' summed weight; without row weights, the size
-    center: dict[str, Any]  # the members' means in original units, or their commonest level
+    center: dict[str, Any]  # the members' mean in original units, share of yes, or commonest level
     center_sd: dict[str, float]  # the same on the clustered scale, in standard deviations from the overall mean
-    spread: dict[str, Spread]  # in original units
+    spread: dict[str, Spread]  # of numbers and ratings, in original units
     withinss: float
     silhouette: float | None
     stability: float  # mean Jaccard overlap over refits
     apart: bool  # the data thins out between it and every other group
+    layer: Layer | None  # where groups lie round a common centre
     typical: tuple[str, ...]  # keys of the most central members, or their row numbers where the table has no key
+    members: tuple[str, ...]  # all their keys, where the table has a few hundred named rows at most
     rule: Rule | None
     new: bool  # it has no match in the previous model
+
+    @property
+    def rows(self) -> int:
+        return self.size + self.assigned
 
 
 @dataclass(frozen=True)
@@ -80,8 +54,8 @@ class Column:
     """A clustered column."""
 
     name: str
-    mean: float  # of the fitted rows, in original units
-    spread: Spread
+    mean: float  # of the fitted rows, in original units; NaN for a category
+    spread: Spread | None  # of a number or rating
     log_offset: float | None  # if it is clustered on a log scale
     decimals: int  # enough to show its centres with
     gaps: int  # missing values
@@ -93,14 +67,15 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Descriptor:
-    """How a set-aside column differs between the groups."""
+class RowsFile:
+    """The labelled rows as they are written. Their column `fitted` marks the rows of the fit."""
 
-    column: str
-    levels: tuple[str, ...]  # the values that make up most of some group; empty for a numeric column
-    by_group: dict[int, tuple[float, ...]]  # each level's share; for a numeric column, its mean alone
-    overall: tuple[float, ...]
-    strength: float  # Cramér's V or the correlation ratio, 0..1, corrected for chance
+    name: str  # "rows.csv", "rows.xlsx" or "rows.parquet"
+    dialect: Dialect | None  # of a CSV file
+    plain_numbers: bool  # any program reads them, since they have no units, separators or unusual missing values
+    renamed: dict[str, str]  # input columns whose names the added ones need
+    durations: tuple[str, ...]  # clustered columns of time spans
+    times: tuple[str, ...]  # and of times of day
 
 
 @dataclass(frozen=True)
@@ -108,8 +83,10 @@ class Picture:
     """At most 3,000 fitted rows to draw."""
 
     values: np.ndarray  # a column per clustered column, in original units
-    scaled: np.ndarray  # the same after logs, scaling and column weights
-    plane: np.ndarray  # two columns: the original values where there are one or two, else the first components
+    keys: tuple[str, ...]  # where the groups have `members`
+    plane: (
+        np.ndarray
+    )  # two columns: the original values of one or two columns without levels, else the first components
     plane_centers: np.ndarray  # in the order of Result.groups
     components: Components | None  # the plane's, where it is made of components
     groups: np.ndarray
@@ -123,14 +100,18 @@ class Picture:
 @dataclass(frozen=True)
 class Result:
     source: str  # the input's file name, without its folder; "" for a frame or an array
-    rows_file: str  # "rows.csv", "rows.xlsx" or "rows.parquet"; its column `fitted` marks the rows of the fit
+    rows_file: RowsFile
     options: Options
     preparation: Preparation
     rows: int
     rows_used: int  # noise included
+    filled: int  # fitted rows with missing values
     noise: int  # fitted rows that a density method left without a group
     ungrouped: int  # rows without a group: noise, and rows with no value to go by
     columns: tuple[Column, ...]
+    identifiers: tuple[str, ...]  # columns that have another value in each row
+    computed: tuple[str, ...]  # columns that a roll-up made
+    titles: dict[str, str]  # column -> the label that the file gives it
     set_aside: dict[str, str]  # column -> reason code
     types: dict[str, str]  # of the columns that are clustered or describe the groups
     key: str | None  # the column that names a row
@@ -149,8 +130,14 @@ class Result:
     sweep: tuple[SweepRow, ...]
     sweep_method: Method
     sampled: int | None  # rows behind silhouette, sweep, verdict and stability, where those are estimates
-    profiled: int | None  # rows behind spreads, rules, descriptors and cross tables, where those are estimates
-    descriptors: tuple[Descriptor, ...]  # strongest first
+    profiled: int | None  # rows behind spreads, names and rules, where those are estimates
+    profiles: dict[str, Profile]  # of the clustered columns
+    telling: tuple[Measure, ...]  # the few of their measures that say most about the groups, best first
+    descriptors: tuple[Profile, ...]  # of the other columns, in the table's order
+    outcome_profiles: tuple[Profile, ...]
+    outcomes: tuple[Outcome, ...]
+    curves: Curves | None
+    other_solutions: dict[int, tuple[OtherGroup, ...]]  # by k
     pca: Components | None  # with the option `pca`
     without_pca: CrossTable | None  # the groups found on all columns, against these
     compare: CrossTable | None

@@ -25,8 +25,8 @@ from zentroid.errors import InputError
 from zentroid.model import model as saved
 from zentroid.model.storage import to_json
 from zentroid.report.language import Language
-from zentroid.report.names import group_names
 from zentroid.report.paragraph import paragraph
+from zentroid.report.subject import Subject
 
 if TYPE_CHECKING:
     from zentroid.report.plots import Plots
@@ -62,7 +62,8 @@ class Analysis:
     def __init__(self, request: Request, study: Study, shared: SharedSource, progress: Progress) -> None:
         self.result = replace(study.result, findings=(*study.result.findings, *request.findings))
         self.language = Language(self.result.options.lang)
-        self.names = group_names(self.result, self.language)
+        self.subject = Subject(self.result, self.language)
+        self.names = self.subject.full_names
         self.model = Model(structs.replace(study.model.named(self.names), recipe=shared.source.recipe))
         self._label, self._renamed = partial(_labelled, study.labeller, self.model.saved), study.labeller.renamed
         self._request, self._study, self._shared, self._progress = request, study, shared, progress
@@ -113,7 +114,7 @@ class Analysis:
         return json.loads(self.to_json())
 
     def to_json(self) -> str:
-        return result_json(self.result, self.names, self.language).decode()
+        return result_json(self.subject).decode()
 
     def sentence(self, lang: str | None = None) -> str:
         """The results paragraph, ready to paste."""
@@ -127,7 +128,7 @@ class Analysis:
         output = _output_folder(folder, source, self.result.options)
         with output.staging() as stage:
             self._progress.stage("write")
-            source.write(self._label, self._renamed, stage / self.result.rows_file, self.groups)
+            source.write(self._label, self._renamed, stage / self.result.rows_file.name, self.groups)
             decimal = "," if self.language.code == "de" else "."
             source.table.writer.write_small(self.groups, stage / "groups.csv", decimal)
             (stage / "result.json").write_bytes(self.to_json().encode())
@@ -151,7 +152,7 @@ class Analysis:
 
     def __repr__(self) -> str:
         result = self.result
-        groups = "".join(f"\n  {group.number}: {self.names[group.number]} ({group.size})" for group in result.groups)
+        groups = "".join(f"\n  {group.number}: {self.names[group.number]} ({group.rows})" for group in result.groups)
         return f"Analysis(verdict={result.verdict!r}, method={result.method.name!r}, k={result.k}){groups}"
 
     def _repr_html_(self) -> str:

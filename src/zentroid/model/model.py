@@ -25,6 +25,7 @@ class SavedGroup(msgspec.Struct, frozen=True):
     name: str
     center: dict[str, float | str | None] | None  # in original units, for the reader; null if it would give a row away
     reach: float  # a row at a greater distance fits nowhere
+    named_after: tuple[str, ...] = ()  # the columns that a generated name mentions
 
 
 class Placement(NamedTuple):

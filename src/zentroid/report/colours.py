@@ -13,6 +13,9 @@ _PALETTE = (
     "#882255",
     "#8c6d4f",
 )
+# For labels and levels, which are no groups.
+OTHER_COLOURS = ("#332288", "#cc6677", "#999933", "#44aa99", "#aa4499", "#6699cc", "#117733", "#882255", "#ddaa33")
+_BELOW, _LEVEL, _ABOVE = "#8c510a", "#ebebe8", "#01665e"  # hues that no early group has
 _SHADES = (0.0, 0.45, -0.4, 0.25, -0.2, 0.6)
 _MARKERS = "os^Dv"
 
@@ -31,6 +34,21 @@ def colour(group: int) -> str:
     turn, position = divmod(group - 1, len(_PALETTE))
     shade = _SHADES[turn % len(_SHADES)]
     return mixed(_PALETTE[position], WHITE if shade > 0 else "#000000", abs(shade))
+
+
+def diverging(value: float) -> str:
+    """For a value from -1 to 1."""
+    return mixed(_LEVEL, _ABOVE if value > 0 else _BELOW, abs(value))
+
+
+def tint(group: int, effect: float) -> str | None:
+    """A cell's background: the group's colour above the overall figure, grey below it, and none near it.
+
+    `effect` is in standard deviations.
+    """
+    if abs(effect) < 0.2:
+        return None
+    return mixed(WHITE, colour(group) if effect > 0 else GREY, round(min(0.08 + abs(effect) / 3.2, 0.5), 2))
 
 
 def marker(group: int) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -29,11 +29,12 @@ _SMALL_WORD = re.compile(r"(?:\s(?:[a-zäöü]{1,4}\.?|[^\w\s]+))+$")
 
 @dataclass(frozen=True)
 class Label:
-    """A column's name without its unit, in three lengths. Each is distinct among the table's columns."""
+    """A column's name without its unit, in four lengths. Each is distinct among the table's columns."""
 
     full: str
     text: str  # for sentences and tables: without dates and filler words
     short: str  # for figures
+    brief: str  # for the groups' names: also without a question that all columns begin with
     unit: str
 
     def titled(self) -> str:
@@ -49,17 +50,30 @@ class Label:
         return f"{number} ({self.unit})" if self.unit.startswith("in ") else f"{number}\u00a0{self.unit}"
 
 
-def labels(columns: Sequence[str]) -> dict[str, Label]:
-    parts = [_split_unit(one_line(column)) for column in columns]
-    full = _distinct([text for text, _ in parts], [one_line(column) for column in columns])
+def labels(columns: Sequence[str], titles: Mapping[str, str] | None = None) -> dict[str, Label]:
+    """`titles` are the labels that a file gives its columns, which take the place of their names."""
+    given = [one_line(column) for column in columns]
+    called = _distinct([one_line((titles or {}).get(column, column)) for column in columns], given)
+    parts = list(map(_split_unit, called))
+    full = _distinct([text for text, _ in parts], called)
     wordy = max(map(len, full), default=0) > _SHORT / 2
     undated = _distinct([_undated(text) for text in full], full) if wordy else full
+    lengths = zip(
+        full, _within(undated, _TEXT), _within(undated, _SHORT), _within(_items(undated), _SHORT), strict=True
+    )
     return {
-        column: Label(long, text, short, unit if long == name else "")
-        for column, long, text, short, (name, unit) in zip(
-            columns, full, _within(undated, _TEXT), _within(undated, _SHORT), parts, strict=True
-        )
+        column: Label(*texts, unit if texts[0] == name else "")
+        for column, texts, (name, unit) in zip(columns, lengths, parts, strict=True)
     }
+
+
+def spaced(name: str) -> str:
+    """An identifier such as MonthlyCharges or CASH_ADVANCE as words. A code such as Q5_1 or pH stays as it is."""
+    if not re.fullmatch(r"\w+", name) or re.fullmatch(r"[^\W\d_]{1,2}\d+(?:_\w{1,3})+", name):
+        return name
+    words = re.sub(r"(?<=[a-zäöü]{2})(?=[A-ZÄÖÜ])", " ", name).replace("_", " ").split()
+    shouts = name.isupper() and any(len(word) > 4 and word.isalpha() for word in words)
+    return " ".join(word.capitalize() if shouts and len(word) > 3 else word for word in words) or name
 
 
 def clipped(text: str, limit: int) -> str:
@@ -71,9 +85,22 @@ def clipped(text: str, limit: int) -> str:
     return (words.rstrip(".") if len(words) >= limit // 3 else text[: limit - 1]) + "…"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def one_line(text: str) -> str:
     """Without line breaks, and without the control characters that steer a terminal or spoil an SVG file."""
     return re.sub(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text).strip(" ")
+
+
+def _items(texts: list[str]) -> list[str]:
+    """Without the question, where most columns are its items."""
+    parts = [_DIVIDER.split(text, 1) for text in texts]
+    topic, count = next(iter(Counter(part[0] for part in parts if len(part) == 2).most_common(1)), ("", 0))
+    if count < max(3, len(texts) / 2):
+        return texts
+    return _distinct([part[-1] if part[0] == topic else text for part, text in zip(parts, texts, strict=True)], texts)
 
 
 def _within(texts: list[str], limit: int) -> list[str]:
@@ -93,9 +120,7 @@ def _split_unit(name: str) -> tuple[str, str]:
         match = enclosed
     text, unit = match.groups() if match and len(match[2]) <= 16 else (name, "")
     unit = re.sub(r"^in\s(?!\d)", "", re.sub(r"\b(k?m)2\b", r"\1²", unit))
-    if re.fullmatch(r"\w+", text):
-        text = text.replace("_", " ").strip()
-    return text, "%" if unit == "pct" else unit.upper() if unit in ("chf", "eur", "usd", "gbp") else unit
+    return spaced(text), "%" if unit == "pct" else unit.upper() if unit in ("chf", "eur", "usd", "gbp") else unit
 
 
 def _undated(text: str) -> str:

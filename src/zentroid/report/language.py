@@ -78,6 +78,12 @@ class Language(Formatter):
             return ">\u00a0" + self.percent(1 - step, decimals)
         return self._localised(format(share, f"z,.{decimals}%"))
 
+    def on_cycle(self, value: float, period: float) -> str:
+        """A time of day where the period is 24."""
+        if period != 24 or not math.isfinite(value):
+            return self.number(value, decimals_for(period, 3) - (period >= 20))
+        return "{:02}:{:02}".format(*divmod(round(value * 12) * 5 % 1440, 60))
+
     def quoted(self, text: object) -> str:
         return self.gettext("“{text}”", text=clipped(str(text), _LONGEST_QUOTE))
 

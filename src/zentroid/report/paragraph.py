@@ -1,11 +1,15 @@
 """The results paragraph, ready to paste."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from zentroid.analysis.profile.records import Answer, Measure
 from zentroid.analysis.result import Group, Result
+from zentroid.model.variables import Category, Cycle
 from zentroid.report.choice import why_k
 from zentroid.report.language import Language, later
 from zentroid.report.subject import Subject
+from zentroid.report.summary import extremes, lead, most_unequal
 from zentroid.report.verdict import verdict
 
 _MOST_GROUPS = 8
@@ -15,13 +19,18 @@ _SCALES = {
     "robust": later("Each variable was centred on its median and divided by its interquartile range."),
     "none": later("The variables were not scaled."),
 }
+_ROW_SCALES = {
+    "center": later("Each row’s own mean was first subtracted from its values."),
+    "z": later("Each row was first standardised by its own mean and standard deviation."),
+    "share": later("Each row’s values were first turned into shares of its total."),
+}
+_MATCHING = 0.3  # adjusted Rand index, below which known labels are no counterpart of the groups
 
 
 def paragraph(result: Result, language: Language) -> str:
     subject = Subject(result, language)
-    headline, meaning = verdict(subject)
-    sentences = [f"{headline}.", meaning, *_method(subject), *scaling(subject), why_k(subject)]
-    return " ".join([*sentences, *_groups(subject), *_quality(subject)])
+    sentences = [*_method(subject), *scaling(subject), why_k(subject), verdict(subject).sentence, *_groups(subject)]
+    return " ".join([*sentences, *(lead(subject) if result.outcomes else ()), *_quality(subject)])
 
 
 def _method(subject: Subject) -> Iterator[str]:
@@ -34,8 +43,11 @@ def _method(subject: Subject) -> Iterator[str]:
     rows = _("n = {used} rows", used=result.rows_used)
     if result.rows_used < result.rows:
         rows = _("n = {used} of the {rows} rows", used=result.rows_used, rows=result.rows)
-    names = [language.mentioned(subject.labels[column.name].titled()) for column in subject.quotable_columns(8, 200)]
-    if len(names) < len(result.columns):
+    columns = [column.name for column in result.columns]
+    names = [language.mentioned(subject.labels[column].titled()) for column in columns]
+    if len(names) > 8 or (sum(map(len, names)) > 200 and len(names) > 3):
+        telling = dict.fromkeys(measure.column for measure in result.telling)
+        names = [names[columns.index(column)] for column in telling]
         variables = _("{count} variables, among them {names}", count=len(result.columns), names=names[:3])
     else:
         variables = language.ngettext("the variable {names}", "the variables {names}", len(names), names=names)
@@ -58,7 +70,21 @@ def _method(subject: Subject) -> Iterator[str]:
 def scaling(subject: Subject) -> Iterator[str]:
     """How the columns became the space that was clustered."""
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    yield _(_SCALES[result.options.scale])
+    preparation = result.preparation
+    if preparation.row_scale is not None:
+        yield _(_ROW_SCALES[preparation.row_scale])
+    if len(preparation.numeric) == len(preparation.variables):
+        yield _(_SCALES[result.options.scale])
+    elif preparation.numeric:
+        yield (
+            _("Numbers and ratings were put on a common scale.")
+            if result.options.scale != "none"
+            else _(_SCALES["none"])
+        )
+    if preparation.nominal:
+        yield _("Categories and yes/no answers entered with an indicator for each level.")
+    if cycles := [subject.labels[v.name].text for v in preparation.variables if isinstance(v, Cycle)]:
+        yield _("For {columns:q}, the position on a circle was used.", columns=cycles)
     if weighted := [variable for variable in result.preparation.variables if variable.weight != 1]:
         factors = [language.format("{:q} × {}", subject.labels[f.name].text, f.weight) for f in weighted]
         yield _("Variables were then weighted: {factors}.", factors=factors)
@@ -79,7 +105,7 @@ def _groups(subject: Subject) -> Iterator[str]:
     if result.k <= _MOST_GROUPS:
         yield from (_group(subject, group) for group in result.groups)
         return
-    sizes = [group.size for group in result.groups]
+    sizes = [group.rows for group in result.groups]
     yield _(
         "The groups have between {least} and {most} rows; the three largest follow.", least=min(sizes), most=max(sizes)
     )
@@ -87,23 +113,28 @@ def _groups(subject: Subject) -> Iterator[str]:
 
 
 def _group(subject: Subject, group: Group) -> str:
-    """With its mean in every column or, where that is too much, in those that gave it its name."""
-    language, columns = subject.language, subject.quotable_columns(6 if subject.result.k <= 4 else 4, 90)
-    if len(columns) < len(subject.result.columns) and group.name.traits:
-        by_name = {column.name: column for column in subject.result.columns}
-        columns = [by_name[trait.column] for trait in group.name.traits]
-    means = []
-    for column in columns:
-        name = language.mentioned(label := subject.labels[column.name].text)
-        means.append(f"{name}{' ' if name == label else ' = '}{subject.amount(column, group.center[column.name])}")
-    return language.gettext(
-        "Group {number}, {name:q}, has {rows} ({share:.0%}; means: {means}).",
-        number=group.number,
-        name=subject.names[group.number],
-        rows=subject.rows(group),
-        share=subject.shares[group.number],
-        means=", ".join(means),
-    )
+    """With its figures in every column or, where that is too much, in those that gave it its name."""
+    language, measures = subject.language, subject.leading_measures(most := 6 if subject.result.k <= 4 else 4)
+    wordy = sum(len(subject.short_label(measure)) for measure in measures) > 90
+    if wordy or len(subject.result.columns) > most or any(measure.level for measure in measures):
+        measures = _named(subject, group) or list(subject.result.telling[:2])
+    figures = []
+    for measure in measures:
+        label, value = subject.labels[measure.column].text, subject.amount(measure, measure.values[group.number])
+        is_level = isinstance(subject.profiles[measure.column].variable, Category)
+        name = subject.mention(measure) if is_level else language.mentioned(label)
+        figures.append(f"{name}{' ' if name == label or is_level else ' = '}{value}")
+    values = {"number": group.number, "name": subject.names[group.number], "figures": ", ".join(figures)}
+    values |= {"rows": language.ngettext("one row", "{count} rows", group.rows), "share": subject.shares[group.number]}
+    if any(measure.level for measure in measures):
+        return language.gettext("Group {number}, {name:q}, has {rows} ({share:.0%}; {figures}).", **values)
+    return language.gettext("Group {number}, {name:q}, has {rows} ({share:.0%}; means: {figures}).", **values)
+
+
+def _named(subject: Subject, group: Group) -> list[Measure]:
+    levels = {trait.column: trait.level for trait in group.name.traits if isinstance(trait, Answer)}
+    profiles = [subject.profiles[column] for column in replace(group.name, given=None).columns]
+    return [m for profile in profiles for m in profile.headlines if m.level in (None, levels.get(m.column))]
 
 
 def _quality(subject: Subject) -> Iterator[str]:
@@ -130,7 +161,17 @@ def _quality(subject: Subject) -> Iterator[str]:
 
 def comparison(subject: Subject) -> Iterator[str]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    if result.compare is not None:
+    if result.compare is None:
+        return
+    profile = subject.profiles.get(str(result.options.compare))
+    if result.compare.ari < _MATCHING and profile and any((measure := most_unequal(profile)).marks.values()):
+        yield _(
+            "The groups are not the known labels in {column:q} (adjusted Rand index {ari}), but they differ in them.",
+            column=result.options.compare,
+            ari=language.number(result.compare.ari, 2),
+        )
+        yield extremes(subject, measure)
+    else:
         yield _(
             "The groups match the known labels in {column:q} for {matched} of {rows} rows (adjusted Rand index {ari}).",
             column=result.options.compare,

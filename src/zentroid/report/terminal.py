@@ -14,10 +14,12 @@ from zentroid.findings import Finding
 from zentroid.report.choice import runners_up, why_k
 from zentroid.report.colours import colour
 from zentroid.report.findings import Note, cautions, steps
-from zentroid.report.labels import clipped
+from zentroid.report.labels import capitalised, clipped
 from zentroid.report.language import Language
+from zentroid.report.other_solutions import next_solutions
 from zentroid.report.paragraph import comparison, scores
 from zentroid.report.subject import Subject
+from zentroid.report.summary import headline, lead, leading_outcomes
 from zentroid.report.verdict import verdict
 
 _WIDEST = 110
@@ -115,28 +117,26 @@ class _Screen:
 
 
 def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
-    log = [finding for finding in subject.result.findings if finding.code == "looks_like_log"]
-    for note in cautions(log, subject.language):  # first, since all that follows is then not what was wanted
-        yield Text("\n").join([pen.text(f"{note.text} {note.purpose}:", "bold yellow"), pen.text(note.option, "cyan")])
-    headline, meaning = verdict(subject)
-    yield Text("\n").join([pen.text(headline, "bold"), pen.text(meaning)])
-    yield _groups(pen, subject)
-    if subject.result.k <= _MOST_CENTRES:
-        yield from _centres(pen, subject)
-    yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
-    untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
-    yield from _findings(
-        pen, [finding for finding in untold if finding not in log], subject.language, subject.result.set_aside
+    result, found = subject.result, verdict(subject)
+    yield Text("\n").join(
+        [pen.text(headline(subject), "bold"), *map(pen.text, filter(None, [" ".join(lead(subject))]))]
     )
+    yield _groups(pen, subject)
+    yield Text.assemble(pen.text(f"{found.label}. ", "bold"), pen.text(found.sentence))
+    if result.k <= _MOST_CENTRES:
+        yield from _centres(pen, subject)
+    choice = [why_k(subject), *runners_up(subject), *next_solutions(subject)]
+    yield pen.text(" ".join([scores(subject), *choice, *comparison(subject)]))
+    untold = [finding for finding in result.findings if finding.code != "partly_separated"]  # it is the verdict
+    yield from _findings(pen, untold, subject.language, result.set_aside)
 
 
 def _groups(pen: _Pen, subject: Subject) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    rows = _("Rows") + ("\n" + _("fitted + assigned").replace(" + ", "\n+ ") if subject.assigned else "")
-    table = pen.table(["", _("Group"), rows, _("Share"), _("Firmness")], texts=(1,))
+    table = pen.table(["", _("Group"), capitalised(subject.units), _("Share"), _("Stability")], texts=(1,))
     for group in subject.leading_groups(_MOST_GROUPS):
         name = subject.names[group.number] + (f" ({_('new')})" if group.new else "")
-        size, share = subject.size(group.size, group.assigned), language.percent(subject.shares[group.number])
+        size, share = language.number(group.rows), language.percent(subject.shares[group.number])
         table.add_row(pen.badge(group.number), *map(pen.text, (name, size, share, subject.firmness(group))))
     if result.k > _MOST_GROUPS:
         table.add_row("", pen.text(_("and {count} more in groups.csv", count=result.k - _MOST_GROUPS), "dim"))
@@ -147,23 +147,25 @@ def _groups(pen: _Pen, subject: Subject) -> Table:
 
 
 def _centres(pen: _Pen, subject: Subject) -> Iterator[Table]:
-    """A table for as many groups as fit side by side."""
+    """The outcomes and the most telling measures, in a table for as many groups as fit side by side."""
     result, _ = subject.result, subject.language.gettext
-    columns, groups = subject.leading_columns(8 if result.k <= 6 else 4), result.groups
-    title = _("Means")
-    if len(columns) < len(result.columns):
-        title = _("Means ({shown} of {count} columns)", shown=len(columns), count=len(result.columns))
-    sides = [(pen.badge(group.number), [subject.value(c, group.center[c.name]) for c in columns]) for group in groups]
-    sides.append((pen.text(_("all")), [subject.value(column, column.mean) for column in columns]))
-    labels = [subject.labels[column.name].short_titled() for column in columns]
+    outcomes = [outcome.measure for outcome in leading_outcomes(subject)]
+    telling = subject.leading_measures(8 if result.k <= 6 else 4)
+    measures = [*outcomes, *(m for m in telling if (m.column, m.level) not in {(o.column, o.level) for o in outcomes})]
+    title, shown = _("Profile"), len({measure.column for measure in telling})
+    if shown < len(result.columns):
+        title = _("Profile ({shown} of {count} columns)", shown=shown, count=len(result.columns))
+    sides = [(pen.badge(n), [subject.figure(m, m.values[n]) for m in measures]) for n in subject.names]
+    sides.append((pen.text(_("all")), [subject.figure(measure, measure.overall) for measure in measures]))
+    labels = list(map(subject.short_label, measures))
     cell = 2 + max(4, *(len(value) for _badge, values in sides for value in values))
     room = max(1, (pen.width - min(max(map(len, [title, *labels])), 24)) // cell)
     across = -(-len(sides) // -(-len(sides) // room))
     for start in range(0, len(sides), across):
         heads, values = zip(*sides[start : start + across], strict=True)
         table = pen.table([title, *heads], texts=(0,))
-        for cells in zip(labels, *values, strict=True):
-            table.add_row(*map(pen.text, cells))
+        for line, cells in enumerate(zip(labels, *values, strict=True)):
+            table.add_row(*map(pen.text, cells), style="bold" if line < len(outcomes) else None)
         yield table
 
 

@@ -63,6 +63,7 @@ class Table:
     findings: list[Finding] = field(default_factory=list)
     strays: dict[str, Stray] = field(default_factory=dict)  # only a job that needs such a column raises its error
     declared: dict[str, Declared] = field(default_factory=dict)  # of the columns about which the file declares anything
+    plain_numbers: bool = True  # the file spells them as any program reads them
     spelling: Spelling = NOTHING_REMEMBERED
     name: str = "table"
     paths: tuple[Path, ...] = ()

@@ -30,7 +30,7 @@ def merged_numbering(numbering: Numbering, merged: np.ndarray) -> Numbering:
     numbers, moves = np.array([joined[0] for joined in sets]), numbering.moves
     findings = [finding.regrouped(merged) for finding in numbering.findings]
     findings += [Finding("merged", numbers=joined) for joined in sets if len(joined) > 1]
-    carried = {number: name for number, name in numbering.carried.items() if [number] in sets}
+    carried = {number: group for number, group in numbering.carried.items() if [number] in sets}
     if moves is not None:
         moves = moves.joined(np.argsort(np.argsort(numbers))[merged[numbering.order]])
     return replace(numbering, numbers=numbers, carried=carried, moves=moves, findings=tuple(findings))

@@ -9,7 +9,7 @@ from zentroid.analysis.grouping.cross_table import CrossTable, crossed
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import best_pairing, cross_table
 from zentroid.metrics.partition import overlaps
-from zentroid.model.model import Model
+from zentroid.model.model import Model, SavedGroup
 
 _LEAST_JACCARD = 0.2
 
@@ -18,7 +18,7 @@ _LEAST_JACCARD = 0.2
 class Numbering:
     numbers: np.ndarray  # by label
     highest: int
-    carried: dict[int, str] = field(default_factory=dict)  # number -> name
+    carried: dict[int, SavedGroup] = field(default_factory=dict)  # by number
     moves: CrossTable | None = None
     findings: tuple[Finding, ...] = ()
 
@@ -57,7 +57,7 @@ def carried_over(sized: Numbering, previous: Model, frame: pl.DataFrame, labels:
     for before, now in zip(*best_pairing(jaccard), strict=True):
         if jaccard[before, now]:
             numbers[now] = old_numbers[before]
-    carried = {number: name for number, name in previous.names.items() if number in numbers}
+    carried = {group.group: group for group in previous.groups if group.group in numbers}
     gone = {number: name for number, name in previous.names.items() if number not in numbers}
     highest = max(previous.highest_number, int(old_numbers.max()))
     new = sized.order[numbers[sized.order] == 0]

@@ -155,12 +155,6 @@ class Totals:
         return self._departures / np.where(self.variances > 0, np.sqrt(self.variances), 1)
 
     @cached_property
-    def leading_sd(self) -> np.ndarray:
-        """`centers_sd` with a column per variable: that of its coordinate which lies farthest out."""
-        blocks = np.split(self.centers_sd, np.flatnonzero(np.diff(self.preparation.owners)) + 1, axis=1)
-        return np.column_stack([block[np.arange(len(block)), np.abs(block).argmax(axis=1)] for block in blocks])
-
-    @cached_property
     def _shifts(self) -> np.ndarray:
         return self.sums.offsets / np.where(self.sums.weight > 0, self.sums.weight, 1)[:, None]
 

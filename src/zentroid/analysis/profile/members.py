@@ -1,5 +1,6 @@
-"""The fitted rows that profiles are drawn from: all of them, or of a large table a share of each group."""
+"""The fitted rows that spreads, names and rules are drawn from: all, or of a large table a share of each group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +10,20 @@ from zentroid.algorithms.sampling import stratified_sample
 from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.audit.space import Space
 from zentroid.analysis.result import Spread
+from zentroid.metrics.partition import Runs
+from zentroid.model.preparation import Preparation
 
-_MOST_ROWS = 20_000
+_MOST_ROWS = 12_000
 _MOST_CELLS = 1_000_000
 _PER_GROUP = 200
+_FEW = 2000
 
 
 @dataclass(frozen=True)
 class Members:
     rows: np.ndarray  # positions in Rows
-    values: np.ndarray
+    fitted: np.ndarray  # positions among the fitted rows
+    values: np.ndarray  # column-major
     scaled: np.ndarray
     labels: np.ndarray
     frequencies: np.ndarray  # make up for the rows that were not drawn
@@ -31,14 +36,38 @@ class Members:
         picks, stands_for = stratified_sample(labels[grouped], limit, np.random.default_rng(seed), _PER_GROUP)
         drawn, weights = grouped[picks], as_frequencies(rows.fitted_weights)
         positions = np.flatnonzero(rows.fitted)[drawn]
-        values, frequencies = rows.values[positions], stands_for if weights is None else stands_for * weights[drawn]
-        return cls(positions, values, space.scaled(values), labels[drawn], frequencies)
+        values = np.take(rows.values.T, positions, axis=1).T
+        frequencies = stands_for if weights is None else stands_for * weights[drawn]
+        return cls(positions, drawn, values, space.scaled(values), labels[drawn], frequencies)
 
-    def spreads(self, label: int | None = None) -> list[Spread]:
-        """Per column, of one group or of all."""
-        which = slice(None) if label is None else self.labels == label
+    @property
+    def thinned(self) -> slice:
+        """Enough of them for a correlation."""
+        return slice(None, None, -(-len(self.rows) // _FEW))
+
+    def runs(self, labels: np.ndarray) -> tuple[np.ndarray, Runs]:
+        """The members' order by these labels, and their weights in that order."""
+        k = int(labels.max()) + 1
+        order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
+        return order, Runs(labels[order], self.frequencies[order], k)
+
+    def few(self, preparation: Preparation, variables: Sequence[int]) -> np.ndarray:
+        """The thinned rows in the first scaled coordinate of each of these variables."""
+        return self.scaled[self.thinned][:, np.searchsorted(preparation.owners, variables)]
+
+    def spreads(self, columns: Sequence[int], label: int | None = None) -> list[Spread]:
+        """Of one group or of all."""
+        which = slice(None) if label is None else np.flatnonzero(self.labels == label)
         frequencies = self.frequencies[which]
-        return [_spread(Distribution.of(column, frequencies)) for column in self.values[which].T]
+        plain = not len(frequencies) or np.ptp(frequencies) == 0  # sorting alone is then enough, and much faster
+
+        def distribution(column: np.ndarray) -> Distribution:
+            if not plain:
+                return Distribution.of(column, frequencies)
+            found = Distribution.of(column)
+            return Distribution(found.values, found.counts * frequencies[:1].sum())
+
+        return [_spread(distribution(self.values[:, j][which])) for j in columns]
 
 
 def _spread(column: Distribution) -> Spread:

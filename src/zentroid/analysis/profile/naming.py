@@ -1,102 +1,220 @@
-"""Distinct names from the columns that set each group apart."""
+"""A name for each group that is true of it and of no other, in the table's own terms."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from zentroid.analysis.audit.evidence.names import words_of
-from zentroid.analysis.result import Name, Trait
+from zentroid.algorithms.distribution import Distribution
+from zentroid.analysis.audit.redundancy import unit_columns
+from zentroid.analysis.profile.members import Members
+from zentroid.analysis.profile.overlap import SAME
+from zentroid.analysis.profile.records import Degree, Layer, Name, Series, Span, Trait, Typical
+from zentroid.analysis.profile.series import shape_of
+from zentroid.analysis.profile.traits import Candidates, degrees
+from zentroid.model.preparation import Preparation
 
-_MIDDLING = 0.35  # standard deviations from the overall mean
-_VERY = 2.5
-_WIDE_APART = 0.75  # groups on one side that are this far apart are told apart by "very"
-_ALIKE = 0.8  # correlation from which a second column adds nothing to a name
-_SAME = 0.95
+_ALIKE = 0.8  # correlation from which a second column adds little to a name
 _MOST_TRAITS = 4
-_COUNTED = re.compile(
-    r"(visits|orders|purchases|items|calls|clicks|sessions|transactions|children|complaints|errors|failures|returns"
-    r"|logins|employees|besuche|bestellungen|käufe|anrufe|klicks|kinder|reklamationen|retouren|störungen)$"
+_MANY, _VERY_MANY = 20, 100  # numbered columns
+_NUMBERED = re.compile(r"(\D*?)[\W_]*\d+(?:[\W_]+\d+)?")
+_MEANINGLESS = re.compile(
+    r"|[a-fvxz]|col(umn)?|spalte|var|attr(ibute)?|feat(ure)?|dim|emb(edding)?|pc|comp(onent)?|pixel|px"
 )
 
 
-def name_groups(columns: Sequence[str], centers_sd: np.ndarray, unit_columns: np.ndarray) -> list[Name]:
-    """A name per row of `centers_sd`. Groups that no columns tell apart still share one."""
-    if len(centers_sd) == 1:
-        return [Name()]
-    levels = np.column_stack([_levels(column, len(columns) == 1) for column in centers_sd.T])
-    picks = [_telling_columns(centers_sd, label, unit_columns) for label in range(len(centers_sd))]
-    for _ in range(_MOST_TRAITS):
-        for twins in _twins([frozenset((j, levels[label, j]) for j in pick) for label, pick in enumerate(picks)]):
-            differences = np.ptp(centers_sd[twins], axis=0) * (np.ptp(levels[twins], axis=0) > 0)
-            if differences.any() and len(picks[twins[0]]) < _MOST_TRAITS:
-                for label in twins:
-                    picks[label].append(int(differences.argmax()))
-    counted = [bool(_COUNTED.search(words_of(column))) for column in columns]
-    # With two columns, names read best side by side in the table's order.
-    picks = [sorted(pick) for pick in picks] if len(columns) <= 2 else picks
-    return [
-        Name(tuple(Trait(columns[j], int(levels[label, j]), counted[j]) for j in pick))
-        for label, pick in enumerate(picks)
-    ]
+@dataclass(frozen=True)
+class Namer:
+    """Names any division of the members."""
+
+    preparation: Preparation
+    members: Members
+    series: Series | None
+    titles: Sequence[str]  # what the columns are called, by their labels where the file has some
+    identify: Callable[[int], str]  # a row's key, from its position in Rows
+    may_nest: bool  # the method can put one group round another
+
+    def names(self, labels: np.ndarray) -> list[Name]:
+        """By label."""
+        if labels.max() == 0:
+            return [Name()]
+        means = self._means(self.members.scaled, labels)
+        z = (means - self._moments[0]) / self._moments[1]
+        traits: list[list[Trait]]
+        if self.series is None and self._is_nameless:
+            traits = [[self._typical(labels == label, mean)] for label, mean in enumerate(means)]
+        elif self.preparation.numeric == [0] and len(self.preparation.variables) == 1:
+            traits = [[self._span(labels == label, 0, 0)] for label in range(len(z))]
+        else:
+            traits = self._by_columns(labels, z)
+        for label in self.layers(labels):
+            widest = np.argsort(-self.members.scaled[labels == label].std(axis=0), kind="stable")[:2]
+            traits[label] = [self._span(labels == label, j, 0.05) for j in sorted(widest)]
+        for twins in _twins(traits):
+            self._tell_apart(twins, traits, labels, z, means)
+        return [Name(tuple(own)) for own in traits]
+
+    def layers(self, labels: np.ndarray) -> dict[int, Layer]:
+        """The groups that lie round one another, so that their means say nothing."""
+        if not self.may_nest or len(self.preparation.numeric) < len(self.preparation.variables):
+            return {}
+        points = self.preparation.projected(self.members.scaled)
+        means = self._means(points, labels)
+        radii = np.sqrt(self._means(((points - means[labels]) ** 2).sum(axis=1, keepdims=True), labels)[:, 0])
+        found: dict[int, Layer] = {}
+        for outer in np.argsort(-radii, kind="stable").tolist():
+            inside = np.linalg.norm(means - means[outer], axis=1) < radii[outer] / 2
+            nest = [
+                label for label in np.argsort(radii, kind="stable").tolist() if inside[label] and label not in found
+            ]
+            if outer not in found and len(nest) > 1 and np.all(radii[nest[1:]] > 1.1 * radii[nest[:-1]]):
+                found |= {**dict.fromkeys(nest, "middle"), nest[0]: "inner", nest[-1]: "outer"}
+        return found
+
+    def curves(self, labels: np.ndarray) -> np.ndarray:
+        """The means over the series after any row scaling, with a row per label."""
+        known = ~np.isnan(self._profiles)
+        return self._means(np.nan_to_num(self._profiles), labels) / np.maximum(self._means(known, labels), 1e-300)
+
+    def _by_columns(self, labels: np.ndarray, z: np.ndarray) -> list[list[Trait]]:
+        candidates, k = Candidates.of(self.preparation, self.members, labels, z), len(z)
+        if self.series is None:
+            opening: list[list[Trait]] = [[] for _ in range(k)]
+            picks = [self._leading(candidates, label) for label in range(k)]
+        else:
+            opening, picks = self._of_curves(labels, z), [[] for _ in range(k)]
+        kinds = np.array([opening.index(own) for own in opening])
+        for label, own in enumerate(picks):
+            rivals = (kinds == kinds[label]) & (np.arange(k) != label) & candidates.fits(label, own).all(axis=1)
+            # "Near the average" needs no more words, unless two groups are.
+            if own or opening[label] or picks.count([]) > 1 or self.series:
+                own += self._against(rivals, candidates, label, own)
+        if len(self.preparation.variables) <= 3:  # names then read best side by side in the table's order
+            picks = [sorted(own) for own in picks]
+        return [[*opening[label], *(candidates.trait(label, j) for j in own)] for label, own in enumerate(picks)]
+
+    def _leading(self, candidates: Candidates, label: int) -> list[int]:
+        """The coordinates of the two most telling traits, or of every column where there are only three."""
+        owners, count = self.preparation.owners, len(self.preparation.variables)
+        merits = candidates.merits(label) * candidates.is_news[label]
+        if count == 2 and merits.any():
+            merits = candidates.merits(label)
+        picks: list[int] = []
+        while len(picks) < (3 if count == 3 else 2) and merits.max() > 0:
+            # Of columns that say the same, the table's first is usually the whole, and the others its parts.
+            overlaps = np.abs(self._unit[:, merits.argmax()] @ self._unit)
+            picks.append(
+                pick := int(np.argmax(((overlaps >= SAME) & (merits >= 0.8 * merits.max())) | (merits == merits.max())))
+            )
+            merits = (
+                merits * np.where(overlaps >= SAME, 0, np.where(overlaps >= _ALIKE, 0.5, 1)) * (owners != owners[pick])
+            )
+        return picks
+
+    def _against(self, rivals: np.ndarray, candidates: Candidates, label: int, picks: list[int]) -> list[int]:
+        """More coordinates, until the name no longer fits any of the rival groups."""
+        owners, added = self.preparation.owners, list[int]()
+        merits = candidates.merits(label) * (candidates.is_news[label] if self.series else 1)
+        while rivals.any() and len(picks) + len(added) < _MOST_TRAITS:
+            merits = merits * ~np.isin(owners, owners[[*picks, *added]])
+            unlike = ~candidates.fits(label, slice(None))[rivals]
+            gaps = np.abs(candidates.z[rivals] - candidates.z[label]).clip(0, 2)
+            gains = (
+                ((unlike * (1 + gaps)).sum(axis=0) * candidates.truth[label] + merits / 4)
+                * (merits > 0)
+                * unlike.any(axis=0)
+            )
+            if gains.max() <= 0:
+                break
+            added.append(int(gains.round(9).argmax()))
+            rivals = rivals & candidates.fits(label, added[-1:])[:, 0]
+        return added
+
+    def _of_curves(self, labels: np.ndarray, z: np.ndarray) -> list[list[Trait]]:
+        """Level and shape, each unless all groups share it."""
+        assert self.series is not None
+        shapes = []
+        for label, curve in enumerate(self.curves(labels)):
+            low, high = np.quantile(np.nan_to_num(self._profiles[labels == label][:500]), [0.25, 0.75], axis=0)
+            shapes.append(shape_of(curve, float(np.mean(high - low)), self.series))
+        coordinates = np.searchsorted(self.preparation.owners, self._in_series)
+        levels = [Degree(None, degree) for degree in degrees(z[:, coordinates].mean(axis=1)).tolist()]
+        parts: list[Sequence[Trait]] = [part for part in (levels, shapes) if len(set(part)) > 1]
+        return [[part[label] for part in parts or [shapes]] for label in range(len(z))]
+
+    def _tell_apart(
+        self, twins: list[int], traits: list[list[Trait]], labels: np.ndarray, z: np.ndarray, means: np.ndarray
+    ) -> None:
+        """By their means in the number that differs most, or else by their members."""
+        numeric = self.preparation.numeric
+        gaps = np.diff(np.sort(z[twins][:, np.searchsorted(self.preparation.owners, numeric)], axis=0), axis=0).min(
+            axis=0
+        )
+        for label in twins:
+            values = (
+                self.members.values[labels == label, numeric[gaps.argmax()]]
+                if gaps.max(initial=0) > 0.1
+                else np.empty(0)
+            )
+            if len(found := Distribution.of(values)):
+                column, mean = self.preparation.names[numeric[gaps.argmax()]], found.mean_and_sd()[0]
+                traits[label] = [
+                    *(t for t in traits[label] if getattr(t, "column", None) != column),
+                    Span(column, mean, mean),
+                ]
+            else:
+                traits[label].append(self._typical(labels == label, means[label], 1))
+
+    def _span(self, member: np.ndarray, j: int, tail: float) -> Trait:
+        values = Distribution.of(self.members.values[member, j], self.members.frequencies[member])
+        return Span(self.preparation.names[j], *(values.inner_range(tail) if len(values) else (np.nan, np.nan)))
+
+    def _typical(self, member: np.ndarray, mean: np.ndarray, count: int = 2) -> Typical:
+        distances = ((self.members.scaled[member] - mean) ** 2).sum(axis=1).astype(np.float32)
+        return Typical(
+            tuple(map(self.identify, self.members.rows[member][np.argsort(distances, kind="stable")[:count]]))
+        )
+
+    def _means(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        order, runs = self.members.runs(labels)
+        return runs.sums(values.take(order, axis=0)) / np.maximum(runs.weight, 1e-300)[:, None]
+
+    @cached_property
+    def _is_nameless(self) -> bool:
+        """The columns are many numbers, told apart by a running number alone, such as pixels or an embedding."""
+        numbers = [
+            title for title, v in zip(self.titles, self.preparation.variables, strict=True) if v.type == "number"
+        ]
+        stems = Counter(found[1].lower() for title in numbers if (found := _NUMBERED.fullmatch(title)))
+        stem, count = next(iter(stems.most_common(1)), ("", 0))
+        return count > len(self.titles) / 2 and count >= (_MANY if _MEANINGLESS.fullmatch(stem) else _VERY_MANY)
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray]:
+        shares = self.members.frequencies / self.members.frequencies.sum()
+        mean = shares @ self.members.scaled
+        sd = np.sqrt(shares @ (self.members.scaled - mean) ** 2)
+        return mean, np.where(sd > 0, sd, 1)
+
+    @cached_property
+    def _unit(self) -> np.ndarray:
+        return unit_columns(self.members.scaled[self.members.thinned])
+
+    @cached_property
+    def _in_series(self) -> list[int]:
+        places = {name: j for j, name in enumerate(self.preparation.names)}
+        return [places[name] for name in self.series.columns] if self.series else []
+
+    @cached_property
+    def _profiles(self) -> np.ndarray:
+        return self.preparation.row_scaled(self.members.values)[:, self._in_series]
 
 
-def layered(names: Sequence[Name], means: np.ndarray, radii: np.ndarray) -> list[Name]:
-    """Groups that lie round one another are named by their layer, since their means say nothing."""
-    names = list(names)
-    free = np.ones(len(names), bool)
-    for outer in np.argsort(-radii, kind="stable"):
-        inside = free & (np.linalg.norm(means - means[outer], axis=1) < radii[outer] / 2)
-        nest = [label for label in np.argsort(radii, kind="stable") if inside[label]]
-        if free[outer] and len(nest) > 1 and np.all(radii[nest[1:]] > 1.1 * radii[nest[:-1]]):
-            free[nest] = False
-            for label in nest:
-                layer: Literal["inner", "middle", "outer"] = "middle"
-                if label in (nest[0], nest[-1]):
-                    layer = "inner" if label == nest[0] else "outer"
-                names[label] = Name(tuple(trait for trait in names[outer].traits if trait.level), layer)
-    return names
-
-
-def numbered_apart(names: Sequence[Name]) -> list[Name]:
-    names = list(names)
-    for twins in _twins([(frozenset(name.traits), name.layer, name.given) for name in names]):
-        for ordinal, position in enumerate(twins, 1):
-            names[position] = replace(names[position], ordinal=ordinal)
-    return names
-
-
-def _levels(centers: np.ndarray, alone: bool) -> np.ndarray:
-    """A column that is clustered `alone` has to tell all groups apart."""
-    levels = np.where(np.abs(centers) < _MIDDLING, 0, np.sign(centers)).astype(int)
-    for side in (-1, 1):
-        distances = np.abs(centers[levels == side])
-        wide = len(distances) > 1 and (alone or np.ptp(distances) >= _WIDE_APART)
-        very = min(max((distances.min() + distances.max()) / 2, 0 if alone else 1), _VERY) if wide else _VERY
-        levels[side * centers >= very] = 2 * side
-    return levels
-
-
-def _telling_columns(centers: np.ndarray, label: int, unit_columns: np.ndarray) -> list[int]:
-    """The two columns in which the group is farthest from the overall mean and from the other groups."""
-    lead = np.abs(np.delete(centers, label, axis=0) - centers[label]).min(axis=0)
-    # What parts all groups reads best side by side, and what a group has says more than what it lacks.
-    telling = np.round(np.abs(centers[label]) + lead / 3 + centers.std(axis=0) / 3 + centers[label] / 20, 9)
-    # Of columns that say the same, the table's first is usually the whole, and the others its parts.
-    first = int(np.argmax(np.abs(unit_columns[:, telling.argmax()] @ unit_columns) >= _SAME))
-    first = first if telling[first] >= 0.8 * telling.max() else int(telling.argmax())
-    if len(telling) == 1:
-        return [first]
-    telling = telling * np.where(np.abs(unit_columns[:, first] @ unit_columns) >= _ALIKE, 0.5, 1)
-    telling[first] = -1
-    return [first, int(telling.argmax())]
-
-
-def _twins(keys: Sequence[object]) -> list[list[int]]:
-    positions = defaultdict(list)
-    for position, key in enumerate(keys):
-        positions[key].append(position)
-    return [same for same in positions.values() if len(same) > 1]
+def _twins(traits: Sequence[Sequence[Trait]]) -> list[list[int]]:
+    labels = defaultdict(list)
+    for label, own in enumerate(traits):
+        labels[frozenset(own)].append(label)
+    return [same for same in labels.values() if len(same) > 1]

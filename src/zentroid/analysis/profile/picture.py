@@ -1,5 +1,7 @@
 """The rows to draw, and the plane to draw them on."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from zentroid.algorithms.pca import PrincipalAxes
@@ -8,7 +10,9 @@ from zentroid.analysis.audit.space import Components
 from zentroid.analysis.audit.stage import Audit
 from zentroid.analysis.grouping.numbering import Numbering
 from zentroid.analysis.grouping.stage import Grouping
+from zentroid.analysis.profile.groups import has_named_rows
 from zentroid.analysis.profile.members import Members
+from zentroid.analysis.profile.other_solutions import Labelling
 from zentroid.analysis.profile.silhouettes import Silhouettes
 from zentroid.analysis.result import Picture
 from zentroid.analysis.selection.stage import Selection
@@ -24,15 +28,16 @@ def picture(
     grouping: Grouping,
     members: Members,
     silhouettes: Silhouettes,
+    others: Mapping[int, Labelling],
     known: np.ndarray | None,
 ) -> Picture:
-    """`known` are the compared labels of the screened rows."""
+    """`others` are the solutions at other k, and `known` the compared labels of the screened rows."""
     data, clustering, numbering, totals = audit.data, grouping.clustering, grouping.numbering, grouping.totals
     shown, places = _shown(data, clustering.labels, silhouettes.sample.rows)
     rows, distinct = np.flatnonzero(audit.table.rows.fitted)[shown], data.inverse[shown]
     values, labels = audit.table.rows.values[rows], grouping.labels[rows]
     scaled, components = audit.space.scaled(values), None
-    if values.shape[1] > 2 or len(audit.space.preparation.numeric) < values.shape[1]:
+    if values.shape[1] > 2 or audit.space.preparation.nominal:
         everyone = PrincipalAxes.of(members.scaled, members.frequencies)
         plane = (scaled - everyone.origin) @ everyone.axes[:2].T
         centers = (totals.scaled_centers - everyone.origin) @ everyone.axes[:2].T
@@ -40,16 +45,12 @@ def picture(
     else:
         means = np.array([[summary.center for summary in totals.summaries(label)] for label in range(grouping.k)])
         plane, centers = values[:, [0, -1]], means[:, [0, -1]]
-    path, k, overruled = selection.path, grouping.unmerged.k, selection.overruled
-    around = [
-        size for size in (k - 1, k + 1) if size > 1 and size in selection.sweep.steps and selection.sweep.path is path
-    ]
-    neighbouring = {size: path.labels(path.fitted(size), distinct) for size in around} | {
-        k: grouping.unmerged.labels[distinct]
-    }
+    k, overruled = grouping.unmerged.k, selection.overruled
+    neighbouring = {size: others[size](distinct) for size in (k - 1, k + 1) if size in others}
+    neighbouring[k] = grouping.unmerged.labels[distinct]
     return Picture(
         values=values,
-        scaled=scaled,
+        keys=tuple(map(audit.table.identify, rows)) if has_named_rows(audit) else (),
         plane=plane,
         plane_centers=centers[numbering.order],
         components=components,

@@ -13,6 +13,18 @@ class Words:
 
 
 @dataclass(frozen=True)
+class Title:
+    text: str
+
+
+@dataclass(frozen=True)
+class Callout:
+    label: str
+    text: str
+    style: str  # the verdict
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
 
@@ -23,8 +35,12 @@ class Cell:
     detail: str = ""  # in small print
     group: int | None = None  # its badge stands before the text
     bar: float | None = None  # 0..1
+    whisker: tuple[float, float] | None = None  # over the bar, on its scale
+    parts: Sequence[tuple[int, float]] = ()  # a bar of groups' shares
     lean: float | None = None  # -1..1, a bar to either side
     tint: int | None = None  # the group whose colour the bar has
+    shade: str | None = None  # the colour behind it
+    mark: str = ""  # after the text
     strong: bool = False
     span: int = 1
 
@@ -34,7 +50,7 @@ class Row:
     """Its first cell names it."""
 
     cells: Sequence[Cell | str]
-    style: str = ""  # "chosen", "total", "part" or "level"
+    style: str = ""  # "chosen", "total", "part", "level" or "aside"
 
 
 @dataclass(frozen=True)
@@ -42,14 +58,27 @@ class Table:
     head: Sequence[Cell | str]
     rows: Sequence[Row]
     note: str = ""
-    style: str = ""  # "narrow" or "explained"; for phones, "stacked" into cards or "trimmed" of its last column
+    # "groups", "profile", "solutions", "narrow" or "explained"; for phones, "stacked" or "trimmed" of its last column
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Image:
+    svg: bytes
+    width: int  # CSS pixels
+    height: int
+
+    @property
+    def is_wide(self) -> bool:
+        return self.width > 600
 
 
 @dataclass(frozen=True)
 class Figure:
-    name: str  # a method of Plots
     title: str
     caption: str
+    image: Image
+    for_phones: Image | None
 
 
 @dataclass(frozen=True)
@@ -83,7 +112,15 @@ class Card:
     blocks: Sequence["Block"]
 
 
-Block = Words | Heading | Table | Figures | Notes | Facts | Code | Card
+@dataclass(frozen=True)
+class Fold:
+    """What few readers need, closed until they ask for it."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Title | Callout | Fold | Words | Heading | Table | Figures | Notes | Facts | Code | Card
 
 
 @dataclass(frozen=True)

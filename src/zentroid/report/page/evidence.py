@@ -4,40 +4,67 @@ from collections.abc import Iterator
 
 from zentroid.report.choice import criteria, next_split, runners_up, why_k
 from zentroid.report.methods import method_name
-from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Row, Table, Words
+from zentroid.report.other_solutions import named
+from zentroid.report.page.blocks import Block, Cell, Figures, Fold, Row, Table, Words
+from zentroid.report.page.pictures import figures
 from zentroid.report.subject import Subject
 
+_MOST_CHANGED = 12  # groups of a solution
+_VISIBLE = 0.015  # share of a bar
 
-def number_of_groups(subject: Subject) -> Iterator[Block]:
-    result, language, _ = subject.result, subject.language, subject.language.gettext
-    yield Words(" ".join([why_k(subject), *runners_up(subject), *next_split(subject)]))
-    if not subject.sweep_is_own and result.sweep:
-        yield Words(
+
+def choice_of_k(subject: Subject) -> Iterator[Block]:
+    """Why this k, and the groups that the neighbouring values would give."""
+    result, _ = subject.result, subject.language.gettext
+    yield Words(
+        " ".join([why_k(subject), *runners_up(subject), *(() if result.other_solutions else next_split(subject))])
+    )
+    if result.other_solutions:
+        notes = [
             _(
-                "The tables and curves for each k show {other} for comparison; "
-                "they do not describe the groups reported.",
-                other=method_name(result.sweep_method.name, language),
+                "The bars show which of the present groups the rows come from. "
+                "If another division suits your purpose better, ask for it with -k."
             )
+        ]
+        if result.options.merge or result.options.min_size or result.options.max_size:
+            notes.append(_("These are the groups before any merge or size limit."))
+        rows = [row for k in result.other_solutions for row in _solution(subject, k)]
+        yield Table(["", _("Share"), _("Made of")], rows, " ".join(notes), "solutions")
+
+
+def criteria_and_sweep(subject: Subject) -> Iterator[Block]:
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    blocks: list[Block] = []
+    if not subject.sweep_is_own and result.sweep:
+        words = _(
+            "The tables and curves for each k show {other} for comparison; they do not describe the groups reported.",
+            other=method_name(result.sweep_method.name, language),
         )
+        blocks.append(Words(words))
     if votes := list(criteria(subject)):
         rows = [Row([Cell(name, meaning), Cell(str(k), strong=k == result.k)]) for name, meaning, k in votes]
-        yield Table([_("Criterion"), _("Best k")], rows, style="explained")
+        blocks.append(Table([_("Criterion"), _("Best k")], rows, style="explained"))
     if result.sweep:
-        yield _sweep(subject)
-    elbow = _("Past the bend, a further group gains little. A smooth curve speaks for no particular k.")
-    silhouette = _("How much closer rows are to their own group than to the next, from −1 to 1. Higher is better.")
-    rows_placed = _("Rows near 0 lie on a border, and those below it nearer to another group. The line is the mean.")
-    starts = _("Where few independent starts reach the best solution, many divisions are about equally good.")
-    neighbours = _("Groups that are really there keep their shape while others split or merge.")
-    yield Figures(
-        [
-            Figure("elbow", _("Elbow"), elbow),
-            Figure("silhouette", _("Silhouette for each k"), silhouette),
-            Figure("silhouettes", _("Silhouette of each row"), rows_placed),
-            Figure("starts", _("Agreement of the starts"), starts),
-            Figure("neighbours", _("With fewer or more groups"), neighbours),
-        ]
+        blocks.append(_sweep(subject))
+    blocks.append(Figures(figures(subject, "elbow", "silhouette", "silhouettes", "starts", "neighbours")))
+    yield Fold(_("Criteria, elbow and silhouettes for each k"), blocks)
+
+
+def _solution(subject: Subject, k: int) -> Iterator[Row]:
+    """The groups that differ from the reported ones, in the order of those that they come from."""
+    language, _ = subject.language, subject.language.gettext
+    groups = named(subject, k)
+    same = sorted(group.same_as for _name, group in groups if group.same_as is not None)
+    changed = [(name, group) for name, group in groups if group.same_as is None]
+    remark = language.ngettext(
+        "group {groups} stays much the same", "groups {groups} stay much the same", len(same), groups=same
     )
+    yield Row([Cell(_("{k} groups", k=k), remark if same else "", strong=True, span=3)], "part")
+    for name, group in sorted(changed[:_MOST_CHANGED], key=lambda pair: next(iter(pair[1].sources))):
+        parts = [(number, share) for number, share in group.sources.items() if share >= _VISIBLE]
+        yield Row([name, language.percent(group.share), Cell(parts=parts)], "level")
+    if len(changed) > _MOST_CHANGED:
+        yield Row([Cell("", _("{count} more", count=len(changed) - _MOST_CHANGED), span=3)], "level")
 
 
 def _sweep(subject: Subject) -> Table:

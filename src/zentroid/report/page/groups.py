@@ -1,146 +1,151 @@
-"""A portrait of each group, and all of them side by side."""
+"""A portrait of each group."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from zentroid.analysis.result import Column, Condition, Descriptor, Group, Rule
-from zentroid.report.labels import clipped, labels
-from zentroid.report.language import decimals_for
-from zentroid.report.page.blocks import Block, Card, Cell, Facts, Heading, Row, Table, Words
+from zentroid.analysis.profile.records import Condition, Measure, Rule
+from zentroid.analysis.result import Group
+from zentroid.model.variables import OTHER, Category, Cycle, Flag
+from zentroid.report.labels import clipped
+from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Row, Table, Words
 from zentroid.report.subject import Subject
+from zentroid.report.summary import telling_descriptors
 
-_MOST_CARDS = 40
-_MOST_SIDE_BY_SIDE = 10
-_MOST_COLUMNS = 60
-_MOST_DESCRIPTORS = 12
-_NOTABLE = 0.35  # standard deviations, as in the names
+_OPEN_CARDS, _MOST_CARDS = 8, 60
+_MOST_LINES = 5
 _USEFUL = 0.6  # a rule's precision
-_LONGEST_LEVEL = 80  # characters; beyond it a column holds remarks rather than categories
-_TELLING = 0.1  # a descriptor's strength
+_NOTABLE = 0.3  # standard deviations
 
 
 def portraits(subject: Subject) -> Iterator[Block]:
-    result, _ = subject.result, subject.language.gettext
-    yield from (_card(subject, group) for group in subject.leading_groups(_MOST_CARDS))
-    if result.k > _MOST_CARDS:
-        yield Words(
-            _("Only the {shown} largest groups are shown; groups.csv has all {k}.", shown=_MOST_CARDS, k=result.k)
-        )
-    groups = result.groups if result.k <= _MOST_SIDE_BY_SIDE else ()
-    if len(result.columns) > 1 and result.k > 1 and not any(group.name.layer for group in result.groups):
-        yield Heading(_("Which columns part the groups"))
-        yield _centres(subject, groups)
-    if _categories(subject) and groups and result.k > 1:
-        yield Heading(_("How the groups differ in columns that were not clustered"))
-        yield _descriptors(subject, groups)
-    yield Words(
+    result, language, _ = subject.result, subject.language, subject.language.gettext
+    first = {group.number for group in subject.leading_groups(_OPEN_CARDS if result.k > _OPEN_CARDS + 2 else result.k)}
+    cards = [_card(subject, group) for group in subject.leading_groups(_MOST_CARDS)]
+    yield from (card for card in cards if card.group in first)
+    if rest := [card for card in cards if card.group not in first]:
+        yield Fold(_("{count} smaller groups", count=len(rest)), rest)
+    notes = [
         _(
             "{file} gives each row’s group. Its column “confidence” is the estimated share of resamples in which the "
-            "row "
-            "stays there; about 0.5 means that it lies on a border.",
-            file=result.rows_file,
-        ),
-        "aside",
-    )
+            "row stays there; about 0.5 means that it lies on a border.",
+            file=result.rows_file.name,
+        )
+    ]
+    if subject.assigned:
+        notes.append(
+            language.ngettext(
+                "One row was assigned after the fit. It counts in all figures but those of the clustered columns.",
+                "{count} rows were assigned after the fit. They count in all figures but "
+                "those of the clustered columns.",
+                subject.assigned,
+            )
+        )
     if result.profiled:
-        yield Words(_("Spreads, rules and comparisons are estimates from {rows} rows.", rows=result.profiled), "aside")
+        notes.append(_("Spreads and rules are estimates from {rows} rows.", rows=result.profiled))
+    if result.k > _MOST_CARDS:
+        notes.append(
+            _("Only the {shown} largest groups are shown; profile.xlsx has all {k}.", shown=_MOST_CARDS, k=result.k)
+        )
+    yield Words(" ".join(notes), "aside")
 
 
 def _card(subject: Subject, group: Group) -> Card:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    columns = list(result.columns)
-    if len(columns) > 6:
-        columns = _most_unusual(subject, group)[:5]
-    subtitle = [subject.rows(group), language.percent(subject.shares[group.number]), subject.firmness(group)]
+    subtitle = [language.number(group.rows), language.percent(subject.shares[group.number])]
+    subtitle[0] += f" {subject.units}" if group.rows > 1 else ""
+    subtitle += [subject.firmness(group), *[_("stands apart")] * group.apart] * (result.k > 1) + [_("new")] * group.new
     facts = {}
+    if group.layer:
+        facts[_("Shape")] = {
+            "inner": _("This group lies inside another, so their means nearly coincide."),
+            "middle": _("This group lies between an inner and an outer one, so their means nearly coincide."),
+            "outer": _("This group surrounds another, so their means nearly coincide."),
+        }[group.layer]
     if group.rule is not None and group.rule.precision >= _USEFUL:
         facts[_("Rule of thumb")] = _rule(subject, group.rule)
-    elif result.k > 1:
-        facts[_("Rule of thumb")] = _("No short rule picks this group out.")
     if marks := list(_marks(subject, group)):
-        facts[_("Also stands out in")] = "; ".join(marks[:4])
-    members = language.listed(clipped(key, 60) for key in group.typical)
-    if members:
+        facts[_("Also stands out in")] = "; ".join(marks[:3])
+    if group.members:
+        facts[_("Members")] = ("; " if any("," in key for key in group.members) else ", ").join(
+            clipped(key, 60) for key in group.members
+        )
+    elif members := language.listed(clipped(key, 60) for key in group.typical):
         facts[_("Typical members")] = (
             f"{members} ({clipped(result.key, 60) if result.key else _('numbers of the data rows')})"
         )
-    blocks: list[Block] = [Words(" ".join(_character(subject, group))), _spreads(subject, group, columns), Facts(facts)]
-    return Card(group.number, subject.names[group.number], " · ".join(subtitle + [_("new")] * group.new), blocks)
+    return Card(group.number, subject.names[group.number], " · ".join(subtitle), [_table(subject, group), Facts(facts)])
 
 
-def _most_unusual(subject: Subject, group: Group) -> list[Column]:
-    """Those in the group's name come first."""
-    named = {trait.column for trait in group.name.traits if trait.level}
-    return sorted(subject.result.columns, key=lambda c: (c.name not in named, -abs(group.center_sd[c.name])))
+def _most_unusual(subject: Subject, group: Group) -> list[Measure]:
+    """One measure for each column. Those in the group's name come first, and those that repeat others last."""
+    result, number, named = subject.result, group.number, group.name.columns
+    measures = [max(profile.headlines, key=lambda m: m.effects[number]) for profile in result.profiles.values()]
+    if len(measures) <= _MOST_LINES + 1:
+        return measures
+    shown: list[Measure] = []
+    for measure in sorted(measures, key=lambda m: (m.column not in named, -round(abs(m.effects[number]), 9))):
+        if len(shown) < _MOST_LINES and not any(_says_the_same(measure, other) for other in shown):
+            shown.append(measure)
+    return shown
 
 
-def _character(subject: Subject, group: Group) -> Iterator[str]:
-    """What sets the group apart."""
-    result, _ = subject.result, subject.language.gettext
-    notable = [c for c in _most_unusual(subject, group)[:3] if abs(group.center_sd[c.name]) >= _NOTABLE]
-    above, below = (
-        [subject.labels[column.name].text for column in notable if side * group.center_sd[column.name] > 0]
-        for side in (1, -1)
+def _says_the_same(measure: Measure, other: Measure) -> bool:
+    return len(measure.effects) > 2 and all(
+        abs(abs(e) - abs(other.effects[n])) < 1e-3 for n, e in measure.effects.items()
     )
-    if group.name.layer:
-        yield {
-            "inner": _("This group lies inside another."),
-            "middle": _("This group lies between an inner and an outer one."),
-            "outer": _("This group surrounds another."),
-        }[group.name.layer]
-        yield _("Their means nearly coincide: what tells them apart is the distance from their common centre.")
-    elif above and below:
-        yield _("This group is above average in {above:q}, and below average in {below:q}.", above=above, below=below)
-    elif above:
-        yield _("This group is above average in {above:q}.", above=above)
-    elif below:
-        yield _("This group is below average in {below:q}.", below=below)
-    else:
-        yield _("This group is close to the average in every column.")
-    if result.k > 1:
-        yield (
-            _("A gap separates it from all others.") if group.apart else _("It borders on another without a clear gap.")
-        )
 
 
-def _spreads(subject: Subject, group: Group, columns: list[Column]) -> Table:
-    _ = subject.language.gettext
-    rows = []
-    for column in columns:
-        label, spread, lean = subject.labels[column.name], group.spread[column.name], group.center_sd[column.name]
-        low, high = (subject.value(column, spread.quantiles[position]) for position in (1, 3))
+def _table(subject: Subject, group: Group) -> Table:
+    _, measures = subject.language.gettext, _most_unusual(subject, group)
+    has_spreads, rows = any(measure.column in group.spread for measure in measures), []
+    for measure in measures:
+        variable, effect = subject.profiles[measure.column].variable, measure.effects[group.number]
+        middle = ""
+        if spread := group.spread.get(measure.column):
+            low, high = (subject.figure(measure, spread.quantiles[position]) for position in (1, 3))
+            middle = _("{low} to {high}", low=low, high=high)
+        label = subject.labels[measure.column].text
         cells: list[Cell | str] = [
-            Cell(label.text, label.unit),
-            Cell(subject.value(column, group.center[column.name]), strong=True),
-            subject.value(column, spread.sd),
-            _("{low} to {high}", low=low, high=high),
-            subject.value(column, column.mean),
-            Cell(
-                subject.language.signed(lean) + "*" * column.logged, lean=max(-1, min(1, lean / 2.5)), tint=group.number
-            ),
+            Cell(f"{label}: {subject.level(measure)}")
+            if isinstance(variable, Category)
+            else Cell(label, subject.detail(measure)),
+            Cell(subject.figure(measure, measure.values[group.number]), strong=True),
+            *[middle] * has_spreads,
+            subject.figure(measure, measure.overall),
+            Cell() if isinstance(variable, Cycle) else Cell(lean=max(-1, min(1, effect / 2.5)), tint=group.number),
         ]
         rows.append(Row(cells))
-    head = ["", _("Mean"), _("SD"), _("Middle half"), subject.everyone, _("Difference in SDs")]
-    note = _("* On the log scale that was clustered, where a few large values count less than in the mean.")
-    return Table(head, rows, note if any(column.logged for column in columns) else "", "trimmed")
+    head = ["", _("This group"), *[_("Middle half")] * has_spreads, _("All"), _("Difference")]
+    return Table(head, rows, style="trimmed")
 
 
 def _rule(subject: Subject, rule: Rule) -> str:
     language = subject.language
     return language.gettext(
-        "{conditions}. This finds {recall:.0%} of the group, and {precision:.0%} of the rows it picks belong to it; "
-        "it is right for {accuracy:.0%} of all rows.",
+        "{conditions}. This finds {recall:.0%} of the group, and {precision:.0%} of the rows it picks belong to it.",
         conditions=language.listed(_condition(subject, condition) for condition in rule.conditions),
         recall=rule.recall,
         precision=rule.precision,
-        accuracy=rule.accuracy,
     )
 
 
 def _condition(subject: Subject, condition: Condition) -> str:
     label, language, _ = subject.labels[condition.column], subject.language, subject.language.gettext
+    name, variable = language.mentioned(label.text), subject.profiles[condition.column].variable
+    if isinstance(variable, Flag):
+        return f"{name} = {_('yes') if 'yes' in condition.levels else _('no')}"
+    if condition.levels:
+        others = [level for level in variable.level_names if level not in condition.levels]
+        negated = isinstance(variable, Category) and len(others) < len(condition.levels)
+        words = [
+            _("other") if level == OTHER else language.quoted(level)
+            for level in (others if negated else condition.levels)
+        ]
+        either = _("{first} or {last}", first=", ".join(words[:-1]), last=words[-1]) if len(words) > 1 else words[0]
+        return _("{column} not {levels}", column=name, levels=either) if negated else f"{name} = {either}"
+    if isinstance(variable, Cycle):
+        start, end = (language.on_cycle(x or 0, variable.period) for x in (condition.above, condition.up_to))
+        return _("{column} from {low} to {high}", column=name, low=start, high=end)
     low, high = (None if x is None else label.amount(language.exact(x)) for x in (condition.above, condition.up_to))
-    name = language.mentioned(label.text)
     if low and high:
         return _("{column} over {low} but at most {high}", column=name, low=low, high=high)
     if low:
@@ -149,89 +154,14 @@ def _condition(subject: Subject, condition: Condition) -> str:
 
 
 def _marks(subject: Subject, group: Group) -> Iterator[str]:
-    """Where the group differs from the rest in the columns that were set aside."""
-    _ = subject.language.gettext
-    for descriptor in _categories(subject):
-        own, overall, column = descriptor.by_group[group.number], descriptor.overall, _label(descriptor)
-        if descriptor.strength < _TELLING:
-            return
-        if descriptor.levels:
-            level = max(range(len(own)), key=lambda level: own[level] - overall[level])
-            excess = own[level] - overall[level]
-            if excess >= max(0.1, 2 * (overall[level] * (1 - overall[level]) / max(group.size, 1)) ** 0.5):
-                yield _(
-                    "{column} = {level}: {own:.0%} (all rows: {overall:.0%})",
-                    column=column,
-                    level=clipped(descriptor.levels[level], 40),
-                    own=own[level],
-                    overall=overall[level],
-                )
-        elif descriptor.strength >= 2 * _TELLING and own[0] in _extremes(descriptor):
-            mean, everyone = (_mean(subject, descriptor, value) for value in (own[0], overall[0]))
-            yield _("{column}: mean {own} (all rows: {overall})", column=column, own=mean, overall=everyone)
-
-
-def _centres(subject: Subject, groups: Sequence[Group]) -> Table:
-    result, _ = subject.result, subject.language.gettext
-    columns = sorted(result.columns, key=lambda column: -column.separation)[: _MOST_COLUMNS if groups else 20]
-    rows = [
-        Row(
-            [
-                Cell(clipped(subject.labels[column.name].full, 160), subject.labels[column.name].unit),
-                *(subject.value(column, group.center[column.name]) for group in groups),
-                subject.value(column, column.mean),
-                Cell(subject.language.percent(column.separation), bar=column.separation / (columns[0].separation or 1)),
-            ]
-        )
-        for column in columns
-    ]
-    note = _("Means, and each column’s share of the sum of squares between the groups.")
-    if len(columns) < len(result.columns):
-        note += " " + _("groups.csv has all {count} columns.", count=len(result.columns))
-    return Table(
-        ["", *(Cell(group=group.number) for group in groups), subject.everyone, _("Share of the separation")],
-        rows,
-        note,
-    )
-
-
-def _descriptors(subject: Subject, groups: Sequence[Group]) -> Table:
-    language, _ = subject.language, subject.language.gettext
-    rows = []
-    for descriptor in _categories(subject):
-        sides = [*(descriptor.by_group[group.number] for group in groups), descriptor.overall]
-        strength = Cell(language.number(descriptor.strength, 2), bar=descriptor.strength)
-        if not descriptor.levels:
-            means = [_mean(subject, descriptor, side[0]) for side in sides]
-            rows.append(Row([Cell(_label(descriptor), _("Mean"), strong=True), *means, strength], "part"))
-            continue
-        rows.append(Row([Cell(_label(descriptor), strong=True, span=len(sides) + 1), strength], "part"))
-        for level, name in enumerate(descriptor.levels if descriptor.strength >= _TELLING else ()):
-            rows.append(Row([clipped(name, 60), *(language.percent(side[level]) for side in sides), ""], "level"))
-    note = _(
-        "The link to the groups runs from 0 (none) to 1 (complete). "
-        "It is Cramér’s V or the correlation ratio, corrected for chance."
-    )
-    return Table(["", *(Cell(group=group.number) for group in groups), subject.everyone, _("Link")], rows, note)
-
-
-def _categories(subject: Subject) -> list[Descriptor]:
-    brief = [d for d in subject.result.descriptors if max(map(len, d.levels), default=0) <= _LONGEST_LEVEL]
-    return brief[:_MOST_DESCRIPTORS]
-
-
-def _label(descriptor: Descriptor) -> str:
-    return labels([descriptor.column])[descriptor.column].titled()
-
-
-def _extremes(descriptor: Descriptor) -> tuple[float, float]:
-    """The lowest and the highest of the groups' means. A group without values has none."""
-    means = [mean for (mean,) in descriptor.by_group.values() if math.isfinite(mean)]
-    return min(means, default=0), max(means, default=0)
-
-
-def _mean(subject: Subject, descriptor: Descriptor, value: float) -> str:
-    if subject.result.set_aside[descriptor.column] == "year" and math.isfinite(value):
-        return f"{value:.0f}"
-    low, high = _extremes(descriptor)
-    return subject.language.number(value, decimals_for(max(high - low, abs(high) / 1000), 2))
+    """Where the group differs clearly from the rest in the columns that were not clustered."""
+    number = group.number
+    for profile in (*subject.result.outcome_profiles, *telling_descriptors(subject)):
+        measure = max(profile.headlines, key=lambda m: m.effects[number])
+        if measure.marks.get(number) and abs(measure.effects[number]) >= _NOTABLE:
+            yield subject.language.gettext(
+                "{column} {own} (all: {overall})",
+                column=subject.mention(measure),
+                own=subject.amount(measure, measure.values[number]),
+                overall=subject.amount(measure, measure.overall),
+            )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from zentroid.analysis.result import CrossTable
+from zentroid.analysis.grouping.cross_table import CrossTable
 from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
 from zentroid.report.labels import clipped
 from zentroid.report.methods import method_explained
-from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Heading, Row, Table, Words
-from zentroid.report.page.pictures import loadings
-from zentroid.report.paragraph import comparison
+from zentroid.report.page.blocks import Block, Cell, Figures, Fold, Heading, Row, Table, Words
+from zentroid.report.page.pictures import figures, loadings
+from zentroid.report.paragraph import comparison, paragraph
 from zentroid.report.subject import Subject
 
 _MOST_GROUPS = 60
@@ -18,16 +18,19 @@ _MOST_LABELS = 40
 
 def account(subject: Subject) -> Iterator[Block]:
     result, _ = subject.result, subject.language.gettext
+    yield Heading(_("Results in one paragraph"))
+    yield Words(paragraph(result, subject.language), "quote")
     yield Words(" ".join(_method(subject)))
-    yield from _own_figures(subject)
-    yield _sums(subject)
+    yield Figures(figures(subject, "dendrogram", "k_distance", "roles"))
+    if result.picture.kmeans is not None:
+        yield Figures(figures(subject, "scatter", "kmeans"))
+    yield Fold(_("Sums of squares, silhouettes and stability of each group"), [_sums(subject)])
     if result.compare is not None:
         yield Heading(_("Against the known labels"))
         meaning = _("The index is 1 for identical divisions and about 0 for unrelated ones.")
         yield Words(" ".join([*comparison(subject), meaning]))
         yield _crossed(subject, result.compare, clipped(str(result.options.compare), 60), result.compare.labels)
-        known = Figure("known", _("The known labels"), _("They played no part in the clustering."))
-        yield Figures([known, Figure("scatter", _("The groups found"), "")])
+        yield Figures(figures(subject, "known", "scatter"))
     if result.pca is not None:
         yield from _components(subject)
     if result.previous is not None:
@@ -51,31 +54,13 @@ def _method(subject: Subject) -> Iterator[str]:
         )
 
 
-def _own_figures(subject: Subject) -> Iterator[Block]:
-    result, _ = subject.result, subject.language.gettext
-    tree = _("Long stems mark groups that lie far apart. Low branches are drawn as one leaf.")
-    curve = _("Rows below the line are dense enough to be core rows. A good eps lies where the curve bends upwards.")
-    roles = _("Core rows hold a group together, and border rows lie within their reach.")
-    yield Figures(
-        [
-            Figure("dendrogram", _("Dendrogram"), tree),
-            Figure("k_distance", _("k-distance curve"), curve),
-            Figure("roles", _("Core, border and noise"), roles),
-        ]
-    )
-    if result.picture.kmeans is not None:
-        found = Figure("scatter", _("The groups found"), _("They follow the shape of the data."))
-        straight = _("It can only draw straight borders, and here they cut through the groups.")
-        yield Figures([found, Figure("kmeans", _("What k-means would have done"), straight)])
-
-
 def _sums(subject: Subject) -> Table:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     rows = [
         Row(
             [
                 Cell(subject.names[group.number], group=group.number),
-                subject.size(group.size, group.assigned),
+                language.number(group.size),
                 subject.sums(group.withinss),
                 language.number(group.silhouette, 3),
                 language.number(group.stability, 2),
@@ -83,7 +68,7 @@ def _sums(subject: Subject) -> Table:
         )
         for group in subject.leading_groups(_MOST_GROUPS)
     ]
-    size = subject.size(result.rows_used - result.noise, subject.assigned)
+    size = language.number(result.rows_used - result.noise)
     rows += [
         Row(
             [
@@ -104,18 +89,23 @@ def _sums(subject: Subject) -> Table:
             share=result.explained,
         ),
         _(
-            "Firmness is the mean Jaccard overlap with the best match in bootstrap refits: "
+            "Stability is the mean Jaccard overlap with the best match in bootstrap refits: "
             "stable from {stable}, doubtful below {doubtful} (Hennig 2007).",
             stable=STABLE,
             doubtful=DOUBTFUL,
         ),
     ]
+    if result.k > _MOST_GROUPS:
+        notes.append(_("Only the {shown} largest groups are shown.", shown=_MOST_GROUPS))
     if result.noise:
         notes.append(_("Noise ({share:%} of the rows) is left out.", share=subject.shares[0]))
     if result.iterations is not None:
         notes.append(_("Iterations: {count}.", count=result.iterations))
     return Table(
-        [_("Group"), _("Rows"), _("Sum of squares"), _("Silhouette"), _("Firmness")], rows, " ".join(notes), "trimmed"
+        [_("Group"), _("Fitted rows"), _("Sum of squares"), _("Silhouette"), _("Stability")],
+        rows,
+        " ".join(notes),
+        "trimmed",
     )
 
 

@@ -1,44 +1,53 @@
-"""The rows and columns in figures."""
+"""The figures as blocks, and the section that shows the rows and columns in them."""
 
 from collections.abc import Iterator
 
 from zentroid.analysis.result import Components
-from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Row, Table
-from zentroid.report.plots import columns
-from zentroid.report.plots.rows import is_shaken
+from zentroid.report.labels import clipped
+from zentroid.report.page.blocks import Block, Cell, Figure, Figures, Fold, Image, Row, Table
+from zentroid.report.page.captions import titled
+from zentroid.report.plots import figures_of
+from zentroid.report.plots.canvas import NARROW, WIDE, Canvas
+from zentroid.report.plots.chart import Chart
+from zentroid.report.plots.svg import svg
 from zentroid.report.subject import Subject
 
 _MOST_LOADINGS = 10
 
 
-def gallery(subject: Subject) -> Iterator[Block]:
-    result, _ = subject.result, subject.language.gettext
-    found = _("The same rows in their groups’ colours. Numbers mark the groups’ means.")
-    yield Figures(
-        [Figure("data", _("The data as it is"), " ".join(_plane(subject))), Figure("scatter", _("The groups"), found)]
-    )
+def gallery(subject: Subject, has_opened: bool) -> Iterator[Block]:
+    """`has_opened` says that the first screen has shown the leading figure."""
+    result, leading, _ = subject.result, leading_figure(subject), subject.language.gettext
+    first = [name for name in ("members", "answers") if not (has_opened and name == leading)]
+    yield Figures(figures(subject, *first, "data", "scatter"))
+    more: list[Block] = [Figures(figures(subject, "profile", "distributions", "pairs", "scaling"))]
     if result.picture.components is not None:
-        yield loadings(subject, result.picture.components)
-    profile = _("How far each group’s mean lies above or below that of all rows.")
-    if any(column.logged for column in result.columns):
-        profile += " " + _("Columns marked (log) are compared on the log scale that was clustered.")
-    spread = _(
-        "Boxes hold the middle half of a group and whiskers the middle 90%; "
-        "the white line is the median and the dot the mean."
-    )
-    pairs = _("A split that shows in no pair of columns rests on several at once.")
-    if is_shaken(
-        result.picture.values[:, [result.columns.index(c) for c in subject.leading_columns(columns.MOST_PAIRED)]]
-    ):
-        pairs += " " + _("Equal values are spread a little, so that they all show.")
-    scaling = _("Distances add up over the columns, so a column’s spread is its say in the result.")
-    figures = [
-        Figure("profile", _("Profiles"), profile + _selection(subject, columns.most_profiled(result))),
-        Figure("distributions", _("Distributions"), spread + _selection(subject, columns.most_distributed(result))),
-        Figure("pairs", _("Column against column"), pairs + _selection(subject, columns.MOST_PAIRED)),
-        Figure("scaling", _("Before and after scaling"), scaling + _selection(subject, columns.MOST_SCALED)),
-    ]
-    yield Figures(figures)
+        more.append(loadings(subject, result.picture.components))
+    yield Fold(_("More figures, column by column"), more)
+
+
+def leading_figure(subject: Subject) -> str:
+    """The name of the one that suits this table best."""
+    return next(name for name in ("curves", "members", "scatter") if name in figures_of(subject))
+
+
+def figures(subject: Subject, *names: str) -> list[Figure]:
+    """Those of these names that the result has."""
+    found = []
+    for name in names:
+        if name in figures_of(subject):
+            wide = image(subject, name)
+            found.append(Figure(*titled(subject, name), wide, image(subject, name, NARROW) if wide.is_wide else None))
+    return found
+
+
+def image(subject: Subject, name: str, width: float = WIDE) -> Image:
+    def drawn() -> Image:
+        drawing = figures_of(subject)[name](Canvas(subject, width))
+        sheet = drawing.laid_out() if isinstance(drawing, Chart) else drawing
+        return Image(svg(sheet), round(sheet.width * 4 / 3), round(sheet.height * 4 / 3))
+
+    return subject.kept((name, width), drawn)
 
 
 def loadings(subject: Subject, components: Components) -> Table:
@@ -58,7 +67,7 @@ def loadings(subject: Subject, components: Components) -> Table:
     rows = [
         Row(
             [
-                subject.labels[name].text if name in subject.labels else name,
+                subject.labels[name].text if name in subject.labels else clipped(name, 110),
                 *(Cell(language.signed(x, 2), lean=x, tint=0) for x in weights[name]),
             ]
         )
@@ -68,25 +77,3 @@ def loadings(subject: Subject, components: Components) -> Table:
     if len(shown) < len(weights):
         note += " " + _("Only the strongest are shown.")
     return Table([_("Loadings"), *head], rows, note, "narrow")
-
-
-def _plane(subject: Subject) -> Iterator[str]:
-    result, _ = subject.result, subject.language.gettext
-    if (components := result.picture.components) is not None:
-        yield _(
-            "The {count} columns flattened to two components, which keep {share:.0%} of the variance.",
-            count=len(result.columns),
-            share=sum(components.explained[:2]),
-        )
-    else:
-        yield _("Without colours, so that you can judge for yourself whether there are groups.")
-    if len(result.picture.groups) < result.rows_used:
-        yield _("A sample of {rows} rows is drawn.", rows=len(result.picture.groups))
-    if len(result.columns) > 1 and is_shaken(result.picture.plane):
-        yield _("Equal values are spread a little, so that they all show.")
-
-
-def _selection(subject: Subject, most: int) -> str:
-    if len(subject.result.columns) <= most:
-        return ""
-    return " " + subject.language.gettext("Only the columns that part the groups most are shown.")

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from zentroid import __version__
 from zentroid.report import snippets
+from zentroid.report.command import commands
 from zentroid.report.findings import Note, cautions, steps
-from zentroid.report.page.blocks import Block, Code, Heading, Notes, Words
+from zentroid.report.page.blocks import Block, Code, Fold, Heading, Notes, Words
 from zentroid.report.paragraph import scaling
 from zentroid.report.subject import Subject
 
@@ -35,19 +36,19 @@ def reproduction(subject: Subject) -> Iterator[Block]:
     yield Words(
         _("With zentroid {version}, the same table and options always give the same result:", version=__version__)
     )
-    yield Code(snippets.command(result, language))
-    if not snippets.are_possible(result):
-        return
-    yield Words(" ".join(_about_snippets(subject)))
-    yield Heading("scikit-learn")
-    yield Code(snippets.python(result, language))
-    yield Heading("R")
-    yield Code(snippets.r(result, language))
+    for shell, command in commands(result, language).items():
+        yield from [Words(shell, "aside")] * bool(shell)
+        yield Code(command)
+    if snippets.are_possible(result):
+        blocks: list[Block] = [Words(" ".join(_about_snippets(subject)))]
+        blocks += [Heading("scikit-learn"), Code(snippets.python(result, language))]
+        yield Fold(_("The same in scikit-learn and R"), [*blocks, Heading("R"), Code(snippets.r(result, language))])
 
 
 def _extent(subject: Subject) -> Note:
     result, language = subject.result, subject.language
-    most = max(len(subject.quotable_columns(30, 500)), 4)
+    names = [subject.labels[column.name].text for column in result.columns]
+    most = max(min(500 * len(names) // max(sum(map(len, names)), 1), 30), 4)
     return Note(
         language.gettext(
             "The clustering used {used} of {rows} rows and {count} of {columns} columns: {names}.",
@@ -55,7 +56,7 @@ def _extent(subject: Subject) -> Note:
             rows=result.rows,
             count=len(result.columns),
             columns=len(result.columns) + len(result.set_aside),
-            names=language.listed((language.quoted(label.text) for label in subject.labels.values()), most),
+            names=language.listed(map(language.quoted, names), most),
         )
     )
 
@@ -71,20 +72,20 @@ def _about_snippets(subject: Subject) -> Iterator[str]:
             "Run beside {file}, these lines repeat the k-means on the same rows with the same transforms. "
             "They start from the groups’ means and confirm that no row moves; "
             "random starts may end on a worse solution.",
-            file=result.rows_file,
+            file=result.rows_file.name,
         )
     else:
         yield _(
             "Run beside {file}, these lines prepare the same rows in the same way, "
             "run k-means on them for comparison, and set its groups against these.",
-            file=result.rows_file,
+            file=result.rows_file.name,
         )
     if result.options.scale == "z" and snippets.repeat_the_fit(result) and snippets.scales_by_formula(result):
         yield _(
             "R’s scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
             "so the sums of squares here are n/(n − 1) times R’s. The groups are the same."
         )
-    if any(finding.code == "gaps_filled" for finding in result.findings):
+    if result.filled:
         yield _(
             "They fill missing values with the column’s mean rather than from the most similar row, "
             "so their result differs somewhat."

@@ -1,52 +1,69 @@
-"""The report's figures, each one a method."""
+"""The report's figures. Each is a function that gives marks, and a method of `Plots` that draws them."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
-from typing import cast
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from zentroid.analysis.result import Result
 from zentroid.errors import InputError
 from zentroid.report.language import Language
-from zentroid.report.plots import columns, methods, rows, sweep
-from zentroid.report.plots.canvas import Canvas
+from zentroid.report.plots import answers, columns, curves, methods, rows, sweep
+from zentroid.report.plots.canvas import WIDE, Canvas
+from zentroid.report.plots.chart import Chart
+from zentroid.report.plots.sheet import Sheet
 from zentroid.report.subject import Subject
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Drawing = Callable[[Canvas], Sheet | Chart]
+
+
+def figures_of(subject: Subject) -> dict[str, Drawing]:
+    """Those that this result has, by name."""
+    return subject.kept("figures", lambda: _applying(subject))
+
+
+def _applying(subject: Subject) -> dict[str, Drawing]:
+    result, picture = subject.result, subject.result.picture
+    numbers = len(subject.leading_numbers(3))
+    applies: dict[Drawing, object] = {
+        rows.data: True,
+        rows.scatter: True,
+        rows.members: picture.keys and len(result.columns) > 1,
+        curves.curves: result.curves,
+        answers.answers: answers.answered(subject),
+        columns.profile: True,
+        columns.distributions: numbers,
+        columns.pairs: numbers > 2,
+        columns.scaling: numbers and result.preparation.row_scale is None,
+        sweep.elbow: result.sweep,
+        sweep.silhouette: any(row.silhouette is not None for row in result.sweep),
+        sweep.silhouettes: result.k > 1 and np.isfinite(picture.silhouettes[picture.groups > 0]).any(),
+        sweep.starts: any(row.starts_at_best is not None and row.k > 1 for row in result.sweep),
+        rows.neighbours: len(picture.neighbouring) > 1,
+        methods.dendrogram: result.dendrogram is not None and len(result.dendrogram.merges) > 0,
+        methods.k_distance: result.density is not None,
+        rows.roles: picture.roles is not None,
+        rows.kmeans: picture.kmeans is not None,
+        rows.known: picture.known is not None and result.compare is not None,
+    }
+    return {draw.__name__: draw for draw, holds in applies.items() if holds}
 
 
 class Plots:
-    """Each method draws into `ax`, or else into a figure of its own, and returns the figure.
+    """Each method draws into the Matplotlib axes `ax`, or else into a figure of its own, and returns the figure."""
 
-    `narrow` lays the wide figures out for a phone.
-    """
-
-    def __init__(self, result: Result, language: Language, narrow: bool = False) -> None:
-        self._subject, self._narrow = Subject(result, language), narrow
+    def __init__(self, result: Result, language: Language) -> None:
+        self._subject = Subject(result, language)
 
     def available(self) -> list[str]:
         """The names of the figures that this result has."""
-        result, picture = self._subject.result, self._subject.result.picture
-        numeric = len(result.preparation.numeric) == len(result.columns)
-        applies = {
-            "data": True,
-            "scatter": True,
-            "profile": True,
-            "distributions": numeric,
-            "pairs": numeric and len(result.columns) > 2,
-            "scaling": numeric,
-            "elbow": len(result.sweep) > 0,
-            "silhouette": any(row.silhouette is not None for row in result.sweep),
-            "silhouettes": result.k > 1 and np.isfinite(picture.silhouettes[picture.groups > 0]).any(),
-            "starts": any(row.starts_at_best is not None and row.k > 1 for row in result.sweep),
-            "neighbours": len(picture.neighbouring) > 1,
-            "dendrogram": result.dendrogram is not None and len(result.dendrogram.merges) > 0,
-            "k_distance": result.density is not None,
-            "roles": picture.roles is not None,
-            "kmeans": picture.kmeans is not None,
-            "known": picture.known is not None and result.compare is not None,
-        }
-        return [name for name, holds in applies.items() if holds]
+        return list(figures_of(self._subject))
 
     def data(self, ax: Axes | None = None) -> Figure:
         """The rows without colours, on two columns or on the first two components."""
@@ -55,6 +72,18 @@ class Plots:
     def scatter(self, ax: Axes | None = None) -> Figure:
         """The rows in their groups' colours, with the centres."""
         return self._drawn(rows.scatter, ax)
+
+    def members(self, ax: Axes | None = None) -> Figure:
+        """The rows with their names, where the table has a few hundred named rows at most."""
+        return self._drawn(rows.members, ax)
+
+    def curves(self, ax: Axes | None = None) -> Figure:
+        """A curve per group, where the columns follow an order, as hours do."""
+        return self._drawn(curves.curves, ax)
+
+    def answers(self, ax: Axes | None = None) -> Figure:
+        """The levels of ratings and categories, group by group."""
+        return self._drawn(answers.answers, ax)
 
     def profile(self, ax: Axes | None = None) -> Figure:
         """A heat map of the centres, in standard deviations."""
@@ -112,13 +141,14 @@ class Plots:
         """The rows by the known labels of the option `compare`."""
         return self._drawn(rows.known, ax)
 
-    def _drawn(self, draw: Callable[[Canvas], None], ax: Axes | None) -> Figure:
+    def _drawn(self, draw: Drawing, ax: Axes | None) -> Figure:
+        from zentroid.report.plots.axes import drawn
+
         if draw.__name__ not in self.available():
             raise InputError(
                 "This result has no figure {name}. Choose one of: {names}.",
                 name=draw.__name__,
                 names=", ".join(self.available()),
             )
-        canvas = Canvas(self._subject, ax, self._narrow)
-        draw(canvas)
-        return cast(Figure, cast(Axes, canvas.ax).get_figure(root=True))
+        width = WIDE if ax is None else max(ax.bbox.width * 72 / ax.figure.dpi, 250)
+        return drawn(draw(Canvas(self._subject, width)), ax)

@@ -3,53 +3,77 @@
 import math
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
-from zentroid.report.colours import GREY, INK, MUTED, colour, marker
+from zentroid.report.colours import GREY, INK, MUTED, OTHER_COLOURS, colour, marker, mixed
 from zentroid.report.labels import clipped
-from zentroid.report.plots.canvas import HALF, MOST_GROUPS, Canvas, badge, dots, key
+from zentroid.report.plots.canvas import MOST_GROUPS, Canvas
+from zentroid.report.plots.chart import HALF, Chart, Key
+from zentroid.report.plots.marks import Align, Area, Dots, Line, Words, badge
 from zentroid.report.plots.ruler import Ruler
 from zentroid.report.plots.sheet import Panel, Sheet
+from zentroid.report.plots.text import SMALL, text_width
 
 MOST_KEYS = 10
 _SIZE = (HALF, 270.0)
 _FEW_VALUES = 12
-# Known labels are no groups, so they have colours of their own.
-_OTHER_COLOURS = ("#332288", "#cc6677", "#999933", "#44aa99", "#aa4499", "#6699cc", "#117733", "#882255", "#ddaa33")
+_LABEL_PLACES: tuple[tuple[Align, float, float], ...] = (
+    ("left", 4, 0),
+    ("right", -4, 0),
+    ("center", 0, -7),
+    ("center", 0, 7),
+)
 
 
-def data(canvas: Canvas) -> None:
-    _draw(canvas, [(np.ones(len(canvas.result.picture.groups), dtype=bool), MUTED, "o", "")])
+def data(canvas: Canvas) -> Chart:
+    return _draw(canvas, [(np.ones(len(canvas.result.picture.groups), dtype=bool), MUTED, "o", "")])
 
 
-def scatter(canvas: Canvas) -> None:
-    groups = canvas.result.picture.groups
-    names = {number: f"{number}: {name}" for number, name in canvas.subject.names.items()}
-    names[0] = canvas.language.gettext("noise")
-    layers = [(groups == number, colour(number), marker(number), name) for number, name in names.items()]
-    _centres(canvas, _draw(canvas, layers))
+def scatter(canvas: Canvas) -> Chart:
+    return _with_centres(canvas, _draw(canvas, _groups(canvas)))
 
 
-def kmeans(canvas: Canvas) -> None:
+def members(canvas: Canvas) -> Chart:
+    """With the name of each row that has room for it. Typical members come first, and then the rows far out."""
+    result, picture = canvas.result, canvas.result.picture
+    chart = _draw(canvas, _groups(canvas), (canvas.width, 300 if len(picture.keys) <= 80 else 480))
+    points, panel = _plane(canvas)[0], chart.panel
+    places = panel.at(*points.T)
+    taken = np.hstack([places - 1.5, places + 1.5])  # left, top, right and bottom of dots and labels
+    typical = np.isin(picture.keys, [key for group in result.groups for key in group.typical])
+    for row in np.lexsort((-np.linalg.norm(places - np.nanmedian(places, axis=0), axis=1), ~typical)):
+        width = 0.9 * text_width(text := clipped(picture.keys[row], 26), SMALL)
+        for align, right, down in _LABEL_PLACES:
+            left = places[row, 0] + right - width * ("left", "center", "right").index(align) / 2
+            box = np.array([left, places[row, 1] + down - 4, left + width, places[row, 1] + down + 4])
+            covers = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1)
+            covers[: len(places)] &= not typical[row]
+            if not covers.any() and panel.left < left < canvas.width - width:
+                ink = mixed(colour(int(picture.groups[row])), INK, 0.45)
+                chart.marks.append(Words(points[[row]], text, align, ink, SMALL, shift=(right, down), halo=True))
+                taken = np.vstack([taken, box])
+                break
+    return chart
+
+
+def kmeans(canvas: Canvas) -> Chart:
     groups = np.asarray(canvas.result.picture.kmeans)
-    _draw(canvas, [_other(groups == group, position, "") for position, group in enumerate(np.unique(groups))])
+    return _draw(canvas, [_other(groups == group, position, "") for position, group in enumerate(np.unique(groups))])
 
 
-def known(canvas: Canvas) -> None:
+def known(canvas: Canvas) -> Chart:
     compare, known = canvas.result.compare, canvas.result.picture.known
     assert compare is not None and known is not None
     layers = [_other(known == position, position, clipped(label, 60)) for position, label in enumerate(compare.labels)]
-    _draw(canvas, [*layers, (known < 0, GREY, "x", canvas.language.gettext("no label"))])
+    return _draw(canvas, [*layers, (known < 0, GREY, "x", canvas.language.gettext("no label"))])
 
 
-def roles(canvas: Canvas) -> None:
+def roles(canvas: Canvas) -> Chart:
     roles, _ = np.asarray(canvas.result.picture.roles), canvas.language.gettext
     core, border = (roles == 2, "#6699cc", "o", _("core row")), (roles == 1, "#aa4499", "^", _("border row"))
-    _draw(canvas, [core, border, (roles == 0, INK, "x", _("noise"))])
+    return _draw(canvas, [core, border, (roles == 0, INK, "x", _("noise"))])
 
 
-def neighbours(canvas: Canvas) -> None:
+def neighbours(canvas: Canvas) -> Sheet:
     result = canvas.result
     solutions = sorted(result.picture.neighbouring.items())
     points, x, y = _plane(canvas)
@@ -57,17 +81,16 @@ def neighbours(canvas: Canvas) -> None:
     across = 2 if canvas.narrow else max(len(solutions), 3)
     width = canvas.width / across
     height = width * 0.85 + 24
-    with Sheet(canvas, canvas.width, height * math.ceil(len(solutions) / across)) as sheet:
-        for position, (k, groups) in enumerate(solutions):
-            row, place = divmod(position, across)
-            panel = Panel(sheet, place * width + 3, row * height + 20, width - 6, height - 24, x, y)
-            panel.shade()
-            chosen = k == result.k and canvas.subject.sweep_is_own
-            title = canvas.language.gettext("k = {k} (chosen)", k=k) if chosen else f"k = {k}"
-            sheet.text(
-                panel.left, panel.top - 10, title, "left", INK if chosen else MUTED, fontweight=700 if chosen else 400
-            )
-            sheet.cloud(panel.at(*points[shown].T), groups[shown], dot_size(len(shown)) * 0.75)
+    sheet = canvas.sheet(canvas.width, height * math.ceil(len(solutions) / across))
+    for position, (k, groups) in enumerate(solutions):
+        row, place = divmod(position, across)
+        panel = Panel(sheet, place * width + 3, row * height + 20, width - 6, height - 24, x, y)
+        panel.shade()
+        chosen = k == result.k and canvas.subject.sweep_is_own
+        title = canvas.language.gettext("k = {k} (chosen)", k=k) if chosen else f"k = {k}"
+        sheet.text(panel.left, panel.top - 10, title, "left", INK if chosen else MUTED, bold=chosen)
+        sheet.cloud(panel.at(*points[shown].T), groups[shown], dot_size(len(shown)) * 0.75)
+    return sheet
 
 
 def thinned(groups: np.ndarray, most: int) -> np.ndarray:
@@ -90,6 +113,11 @@ def is_shaken(values: np.ndarray) -> bool:
     return any(map(is_coarse, values.T))
 
 
+def is_heaped(points: np.ndarray) -> bool:
+    """Whether most rows share their place with another, as those with the same answers do."""
+    return len(np.unique(points[:, 0].round(9))) < len(points) / 2
+
+
 def is_coarse(column: np.ndarray) -> bool:
     return 1 < len(np.unique(column)) <= min(_FEW_VALUES, len(column) / 4)
 
@@ -102,15 +130,28 @@ Layer = tuple[np.ndarray, str, str, str]  # which rows, their colour, shape and 
 
 
 def _other(rows: np.ndarray, position: int, name: str) -> Layer:
-    return rows, _OTHER_COLOURS[position % len(_OTHER_COLOURS)], "os^Dv"[position % 5], name
+    return rows, OTHER_COLOURS[position % len(OTHER_COLOURS)], "os^Dv"[position % 5], name
+
+
+def _groups(canvas: Canvas) -> list[Layer]:
+    names = {number: f"{number}: {name}" for number, name in canvas.subject.names.items()}
+    names[0] = canvas.language.gettext("noise")
+    groups = canvas.result.picture.groups
+    return [(groups == number, colour(number), marker(number), name) for number, name in names.items()]
+
+
+def _is_one_axis(canvas: Canvas) -> bool:
+    return len(canvas.result.columns) == 1 and not canvas.result.picture.components
 
 
 def _plane(canvas: Canvas) -> tuple[np.ndarray, Ruler, Ruler]:
     picture, variables = canvas.result.picture, canvas.result.columns
-    if len(variables) == 1 and not picture.components:
+    if _is_one_axis(canvas):
         points = np.column_stack([shaken(picture.values), np.random.default_rng(0).random(len(picture.values))])
         return points, Ruler.around(points[:, 0], variables[0].log_offset), Ruler(-0.2, 1.2)
     points = shaken(picture.plane)
+    if picture.components and is_heaped(points):
+        points += np.random.default_rng(0).normal(size=points.shape) * np.ptp(points, axis=0).max() / 80
     offsets = (None, None) if picture.components else (variables[0].log_offset, variables[1].log_offset)
     return points, Ruler.around(points[:, 0], offsets[0]), Ruler.around(points[:, 1], offsets[1])
 
@@ -125,48 +166,46 @@ def _titles(canvas: Canvas) -> tuple[str, str]:
     return titles[0], titles[1]
 
 
-def _draw(canvas: Canvas, layers: list[Layer]) -> Axes:
+def _draw(canvas: Canvas, layers: list[Layer], size: tuple[float, float] = _SIZE) -> Chart:
     layers = [layer for layer in layers if layer[0].any()]
-    legend = [key(name, ink, shape) for _, ink, shape, name in layers if name] if len(layers) <= MOST_KEYS else []
-    if len(canvas.result.columns) == 1:
+    legend = [Key(name, ink, shape) for _, ink, shape, name in layers if name] if len(layers) <= MOST_KEYS else []
+    if _is_one_axis(canvas):
         return _histogram(canvas, layers, legend)
     points, x, y = _plane(canvas)
-    ax = canvas.chart(x, y, _titles(canvas), size=_SIZE, legend=legend)
-    for rows, ink, shape, _ in layers:
-        ax.add_line(dots(points[rows], ink, dot_size(len(points)), len(points), shape, alpha=0.8))
-    return ax
+    chart = Chart(canvas.language, x, y, _titles(canvas), size, legend=legend)
+    chart.marks += [Dots(points[rows], ink, dot_size(len(points)), shape, 0.8) for rows, ink, shape, _ in layers]
+    return chart
 
 
-def _histogram(canvas: Canvas, layers: list[Layer], legend: list[Line2D]) -> Axes:
+def _histogram(canvas: Canvas, layers: list[Layer], legend: list[Key]) -> Chart:
     values = canvas.result.picture.values[:, 0]
     x = Ruler.around(values, canvas.result.columns[0].log_offset)
-    edges = x.uneven(np.linspace(x.even(x.low), x.even(x.high), int(np.clip(2 * len(values) ** 0.5, 12, 50))))
+    edges = x.value_at(np.linspace(0, 1, int(np.clip(2 * len(values) ** 0.5, 12, 50))))
     tops = np.cumsum([np.histogram(values[rows], edges)[0] for rows, *_ in layers], axis=0)
-    ax = canvas.chart(x, Ruler(0, max(tops.max() * 1.15, 5)), _titles(canvas), size=_SIZE, legend=legend)
+    chart = Chart(canvas.language, x, Ruler(0, max(tops.max() * 1.15, 5)), _titles(canvas), _SIZE, legend=legend)
     for top, (_, ink, _, _) in zip(tops[::-1], layers[::-1], strict=True):
-        ax.stairs(top, edges, fill=True, color=ink, linewidth=0)
-    return ax
+        chart.marks.append(Area(np.column_stack([edges.repeat(2), np.r_[0, top.repeat(2), 0]]), ink))
+    return chart
 
 
-def _centres(canvas: Canvas, ax: Axes) -> None:
+def _with_centres(canvas: Canvas, chart: Chart) -> Chart:
     """Each group's number at its centre; where two would cover each other, one moves aside on a thread."""
-    result = canvas.result
-    centres = np.array(result.picture.plane_centers)
-    if len(result.columns) == 1:
-        centres = np.column_stack([centres[:, 0], np.full(len(centres), ax.get_ylim()[1] * 0.94)])
+    result, centres = canvas.result, np.array(canvas.result.picture.plane_centers)
+    if _is_one_axis(canvas):
+        centres[:, 1] = chart.y.high * 0.94
     size = 14.0 if result.k <= 12 else 11.5
-    apart = size * ax.figure.dpi / 72
     turns = np.arange(120) * 2.4
-    spiral = apart * 0.45 * np.sqrt(np.arange(120))[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
+    spiral = size * 0.45 * np.sqrt(np.arange(120))[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
     taken = np.full((1, 2), np.inf)
     numbered = {group.number for group in canvas.subject.leading_groups(MOST_GROUPS)}
     for group, centre in zip(result.groups, centres, strict=True):
         if group.number not in numbered:
             continue
-        places = ax.transData.transform(centre) + spiral
-        free = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1) >= apart
+        places = chart.panel.at(*centre) + spiral
+        free = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1) >= size
         taken = np.vstack([taken, places[free.argmax()]])
-        place = ax.transData.inverted().transform(taken[-1])
+        place = chart.panel.values_at(taken[-1:])[0]
         if not free[0]:
-            ax.add_line(Line2D(*np.column_stack([centre, place]), color=INK, linewidth=0.6, zorder=3))
-        badge(ax, (place[0], place[1]), group.number, size)
+            chart.marks.append(Line(np.array([centre, place]), INK, layer=5))
+        chart.marks += badge(place, group.number, size, rim=True)
+    return chart

@@ -38,6 +38,10 @@ class Ruler:
         low, high = self.even([self.low, self.high])
         return (self.even(values) - low) / (high - low)
 
+    def value_at(self, shares: np.ndarray) -> np.ndarray:
+        low, high = self.even([self.low, self.high])
+        return self.uneven(low + shares * (high - low))
+
     def ticks(self, most: int, language: Language) -> dict[float, str]:
         if self.log_offset is not None and len(values := self._log_ticks(most)) > 1:
             return {value: _written(value, abs(value), abs(value), language) for value in values}

@@ -21,6 +21,10 @@ class NumberFormat:
     def dtype(self) -> type[pl.DataType]:
         return pl.Int64 if self.whole else pl.Float64
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.symbols or self.late_minus) and set(self.missing) <= {"", "NA"}
+
     def parse(self, cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         """Null where a cell is no number."""
         if dtype != pl.String:

@@ -76,7 +76,10 @@ def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Bu
     findings = _findings(dialect, inferred.layout) + inferred.findings
     spelling = replace(inferred.spelling, source="text", encoding=encoding, sep=start.sep)
     columns = list(inferred.layout.names.values())
-    return Table(parts, rows, columns, CsvWriter(dialect), findings, inferred.strays, spelling=spelling)
+    plain = dialect.decimal == "." and all(form.is_plain for form in inferred.layout.formats.values())
+    return Table(
+        parts, rows, columns, CsvWriter(dialect), findings, inferred.strays, plain_numbers=plain, spelling=spelling
+    )
 
 
 def _in_turn(inspect: Callable[[Chunk], _Inspected], chunks: Iterator[Chunk]) -> list[_Inspected]:
