@@ -16,7 +16,7 @@ from zentroid.analysis.labelling import Labeller
 from zentroid.analysis.options import Options
 from zentroid.analysis.study import Study
 from zentroid.api.export import groups_frame, result_json, sweep_frame
-from zentroid.api.folder import OutputFolder, worded_failures
+from zentroid.api.folder import FILE_SUFFIXES, OutputFile, OutputFolder, new_file, worded_failures
 from zentroid.api.progress import Progress
 from zentroid.api.request import Request
 from zentroid.api.saved import Model
@@ -30,6 +30,8 @@ from zentroid.report.subject import Subject
 
 if TYPE_CHECKING:
     from zentroid.report.plots import Plots
+
+_MOST_CELLS = 10_000_000  # of a workbook, which is put together in memory
 
 
 def analyse(table: Any, **options: Any) -> "Analysis":
@@ -48,10 +50,7 @@ def run(table: Any, given: Mapping[str, Any], progress: Progress, out: Path | bo
     with ExitStack() as stack, worded_failures(temporary_files()):
         source = stack.enter_context(opened(table, request.options, progress, request.remembered, request.roll_up))
         if out:
-            folder = _output_folder(None if out is True else out, source, request.options)
-            folder.require_room(
-                ["report.html", f"rows{source.table.suffix}", "groups.csv", "result.json", "model.json"]
-            )
+            _destination(None if out is True else out, source, request.options).require_room(_files(source))
         done = request.study(source, progress)
         return Analysis(request, done, SharedSource(table, source, stack.pop_all()), progress)
 
@@ -121,11 +120,24 @@ class Analysis:
         return paragraph(self.result, Language(Options.given({"lang": lang}).lang or self.language.code))
 
     def save(self, folder: str | PathLike[str] | None = None) -> Path:
-        """Write the report, rows, groups, result and model, by default to `<name>-groups`. Returns the folder."""
+        """Write the report, rows, profile, groups, result and model, by default to the folder `<name>-groups`.
+
+        A path that ends in .xlsx gets one workbook instead, with the profile and the rows, and one that ends in .html
+        the report alone. Returns the path.
+        """
         from zentroid.report.page import render
+        from zentroid.report.workbook import workbook
 
         source = self._open_source
-        output = _output_folder(folder, source, self.result.options)
+        output = _destination(folder, source, self.result.options)
+        if isinstance(output, OutputFile):
+            with new_file(output.path) as target:
+                self._progress.stage("report")
+                is_page = output.path.suffix.lower() == ".html"
+                target.write_bytes(
+                    render(self.result, self.language).html.encode() if is_page else workbook(self.subject, self.rows)
+                )
+            return output.path
         with output.staging() as stage:
             self._progress.stage("write")
             source.write(self._label, self._renamed, stage / self.result.rows_file.name, self.groups)
@@ -134,6 +146,7 @@ class Analysis:
             (stage / "result.json").write_bytes(self.to_json().encode())
             (stage / "model.json").write_bytes(to_json(self.model.saved).encode())
             self._progress.stage("report")
+            (stage / "profile.xlsx").write_bytes(workbook(self.subject))
             page = render(self.result, self.language)
             (stage / "report.html").write_bytes(page.html.encode())
             (stage / "figures").mkdir()
@@ -167,9 +180,26 @@ class Analysis:
         return self._shared.source
 
 
-def _output_folder(path: str | PathLike[str] | None, source: Source, options: Options) -> OutputFolder:
-    inputs = [*source.table.paths, *([options.previous] if options.previous else [])]
-    return OutputFolder(Path(f"{source.table.name}-groups" if path is None else path).expanduser(), "analyse", inputs)
+def _destination(given: str | PathLike[str] | None, source: Source, options: Options) -> OutputFolder | OutputFile:
+    path = Path(f"{source.table.name}-groups" if given is None else given).expanduser()
+    if given is None or path.is_dir() or path.suffix.lower() not in FILE_SUFFIXES:
+        return OutputFolder(path, "analyse", [*source.table.paths, *([options.previous] if options.previous else [])])
+    if path.suffix.lower() not in (".xlsx", ".html"):
+        raise InputError(
+            "{path} looks like a file. --out takes a folder for all results, a file ending in .xlsx for the profile "
+            "and the rows, or one ending in .html for the report.",
+            path=path,
+        )
+    rows, columns = source.table.rows, len(source.table.columns) + 10
+    if path.suffix.lower() == ".xlsx" and (
+        len(source.parts) > 1 or rows * columns > _MOST_CELLS or rows >= 2**20 or columns > 2**14
+    ):
+        raise InputError("The table is too large for one workbook. Give --out a folder, which also gets profile.xlsx.")
+    return OutputFile(path)
+
+
+def _files(source: Source) -> list[str]:
+    return ["report.html", f"rows{source.table.suffix}", "profile.xlsx", "groups.csv", "result.json", "model.json"]
 
 
 def _labelled(labeller: Labeller, model: saved.Model, number: int, frame: pl.DataFrame) -> tuple[pl.DataFrame, None]:

@@ -13,6 +13,26 @@ from zentroid.errors import InputError
 from zentroid.files import scratch_folder
 
 LEDGER = ".zentroid.json"
+# Nobody who gives a name with one of these endings means a folder.
+FILE_SUFFIXES = (
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".parquet",
+    ".sav",
+    ".dta",
+    ".json",
+    ".html",
+    ".htm",
+    ".pdf",
+    ".docx",
+    ".pptx",
+    ".zip",
+)
 
 
 @dataclass
@@ -96,18 +116,26 @@ class OutputFolder:
         (stage / LEDGER).replace(self.path / LEDGER)
 
 
+@dataclass(frozen=True)
+class OutputFile:
+    """A single file in place of the folder."""
+
+    path: Path
+
+    def require_room(self, names: Sequence[str]) -> None:
+        """Fails now, rather than after the work, where it could not be written. It stands for all of `names`."""
+        _require_free(self.path)
+        with worded_failures(self.path), _created(self.path.parent), scratch_folder(self.path.parent):
+            pass
+
+
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """Where to write a file that then moves to this path, which must be free."""
-
-    def require_free() -> None:
-        if _is_there(path):
-            raise InputError("{path} exists, and is not overwritten. Move it, or choose another --out.", path=path)
-
-    require_free()
+    _require_free(path)
     with worded_failures(path), _created(path.parent), scratch_folder(path.parent) as scratch:
         yield scratch / path.name
-        require_free()
+        _require_free(path)
         (scratch / path.name).replace(path)
 
 
@@ -140,6 +168,11 @@ def _created(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             for path in missing:
                 path.rmdir()
+
+
+def _require_free(path: Path) -> None:
+    if _is_there(path):
+        raise InputError("{path} exists, and is not overwritten. Move it, or choose another --out.", path=path)
 
 
 def _is_there(path: Path) -> bool:

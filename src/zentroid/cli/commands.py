@@ -60,7 +60,7 @@ def analyse(
 
     Args:
         table: CSV or other text, a workbook, Parquet (a file, a folder or a pattern) or SPSS; - is standard input.
-        out: The output folder. Default: the table's name with -groups.
+        out: The output folder, or one .xlsx or .html file. Default: the table's name with -groups.
         open: Open the report in the browser.
         json: Print result.json instead of the summary.
     """
@@ -72,7 +72,8 @@ def analyse(
         from zentroid.api.analysis import run
 
         with run(table, typed, progress, out=out or True) as analysis:
-            report = analysis.save(out) / "report.html"
+            saved = analysis.save(out)
+    report = saved / "report.html" if saved.is_dir() else saved
     if json:
         _print_utf8(analysis.to_json())
     else:

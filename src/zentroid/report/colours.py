@@ -19,6 +19,8 @@ _BELOW, _LEVEL, _ABOVE = "#8c510a", "#ebebe8", "#01665e"  # hues that no early g
 _SHADES = (0.0, 0.45, -0.4, 0.25, -0.2, 0.6)
 _MARKERS = "os^Dv"
 
+MARKS = {1: "▲", -1: "▼", 0: ""}  # for a figure above or below the others by more than chance
+
 INK = "#1c2530"
 MUTED = "#5b6672"
 GREY = "#9aa3ad"

@@ -48,10 +48,14 @@ class Subject:
         return self.result.profiles | {p.column: p for p in others if p.column not in self.result.profiles}
 
     @cached_property
+    def titles(self) -> dict[str, str]:
+        """What columns are called in place of their names."""
+        return self.result.titles | rolled_up_titles(self.result, self.language)
+
+    @cached_property
     def labels(self) -> dict[str, Label]:
-        titles = self.result.titles | rolled_up_titles(self.result, self.language)
         others = [column for column in self.profiles if column not in self.result.profiles]
-        return labels(list(self.result.profiles), titles) | labels(others, titles)
+        return labels(list(self.result.profiles), self.titles) | labels(others, self.titles)
 
     @cached_property
     def units(self) -> str:
@@ -117,11 +121,11 @@ class Subject:
         )
         return [measures[j] for j in sorted(largest[:most])]
 
-    def level(self, measure: Measure) -> str:
+    def level(self, measure: Measure, longest: int = 60) -> str:
         _, variable = self.language.gettext, self.profiles[measure.column].variable
         if isinstance(variable, Flag):
             return _("yes")
-        return _("other") if measure.level == OTHER else clipped(measure.level or "", 60)
+        return _("other") if measure.level == OTHER else clipped(measure.level or "", longest)
 
     def detail(self, measure: Measure) -> str:
         """What a measure's figures are, beyond its column's name: a level, a unit or a rating's range."""

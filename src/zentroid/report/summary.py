@@ -74,6 +74,14 @@ def extremes(subject: Subject, measure: Measure) -> str:
     )
 
 
+def assigned_later(subject: Subject) -> str:
+    return subject.language.ngettext(
+        "One row was assigned after the fit. It counts in all figures but those of the clustered columns.",
+        "{count} rows were assigned after the fit. They count in all figures but those of the clustered columns.",
+        subject.assigned,
+    )
+
+
 def _outcome(subject: Subject, outcome: Outcome) -> str:
     measure, _ = outcome.measure, subject.language.gettext
     profile = next(profile for profile in subject.result.outcome_profiles if profile.column == measure.column)

@@ -63,10 +63,10 @@ class Table:
     findings: list[Finding] = field(default_factory=list)
     strays: dict[str, Stray] = field(default_factory=dict)  # only a job that needs such a column raises its error
     declared: dict[str, Declared] = field(default_factory=dict)  # of the columns about which the file declares anything
-    plain_numbers: bool = True  # the file spells them as any program reads them
     spelling: Spelling = NOTHING_REMEMBERED
     name: str = "table"
     paths: tuple[Path, ...] = ()
+    plain_numbers: bool = True  # the file spells them as any program reads them
     roles: dict[str, str | None] = field(default_factory=dict)  # of computed columns: why one is set aside, or None
 
     @property

@@ -41,7 +41,7 @@ def groups(
         number, own = numbering.one(label), members.rows[members.labels == label]
         central = np.lexsort((grouping.distances[own].astype(np.float32), audit.table.rows.missing[own]))[:_TYPICAL]
         silhouette, leading = silhouettes.by_group[label], [_leading(profile, number) for profile in profiles]
-        listed = np.flatnonzero(grouping.labels == label) if is_listed else ()
+        listed = np.flatnonzero(grouping.labels == label).tolist() if is_listed else []
         return Group(
             number=number,
             name=name,

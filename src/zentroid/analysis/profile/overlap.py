@@ -51,7 +51,7 @@ def telling(
     measures, merits = [measures[j] for j in best], merits[best].round(9) + 1e-12
     if not measures:
         return ()
-    overlaps, picks = np.abs(_correlations(measures, values)), []
+    overlaps, picks = np.abs(_correlations(measures, values)), list[int]()
     while len(picks) < _MOST_TELLING and merits.max() > 0:
         picks.append(pick := int(merits.argmax()))
         merits *= np.where(overlaps[pick] >= SAME, 0, 1 - overlaps[pick] ** 2 / 2)

@@ -99,7 +99,7 @@ def _condition(variable: Variable, bounds: dict[int, list[float | None]], origin
     """`bounds` are by the variable's own coordinates, and on a cycle they count from `origin`."""
     above, up_to = next(iter(bounds.values()))
     if isinstance(variable, Cycle):
-        return Condition(variable.name, *((origin + (end or 0)) % variable.period for end in (above, up_to)))
+        above, up_to = ((origin + (end or 0)) % variable.period for end in (above, up_to))
     if isinstance(variable, Category | Flag) or (isinstance(variable, Rating) and any(variable.labels)):
         return Condition(variable.name, levels=tuple(_levels_within(variable, bounds)))
     return Condition(variable.name, above, up_to)

@@ -14,7 +14,6 @@ from zentroid.analysis.grouping.stage import Grouping
 from zentroid.blocks.threads import map_threads
 from zentroid.metrics.partition import Runs
 from zentroid.model.model import Model
-from zentroid.model.values import LARGEST
 from zentroid.model.variables import Variable
 from zentroid.table import Part
 
@@ -86,14 +85,7 @@ def _tabulated(
     order = grouped[np.argsort(labels[grouped].astype(np.min_scalar_type(k)), kind="stable")]
     weighed = row_weights(frame, weights)
     runs = Runs(labels[order], None if weighed is None else weighed[order], k)
-    return map_threads(lambda v: Tabulation.of(v, finite_values(v, frame[v.name])[order], runs), variables)
-
-
-def finite_values(variable: Variable, column: pl.Series) -> np.ndarray:
-    """In a column that only describes, a ratio that came out infinite counts as missing."""
-    if column.dtype.is_float():
-        column = column.to_frame().select(pl.when(pl.first().abs() <= LARGEST).then(pl.first())).to_series()
-    return variable.read(column)
+    return map_threads(lambda v: Tabulation.of(v, v.read(frame[v.name])[order], runs), variables)
 
 
 def _ratio(sums: np.ndarray, weight: np.ndarray) -> np.ndarray:

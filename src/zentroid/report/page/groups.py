@@ -8,7 +8,7 @@ from zentroid.model.variables import OTHER, Category, Cycle, Flag
 from zentroid.report.labels import clipped
 from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Row, Table, Words
 from zentroid.report.subject import Subject
-from zentroid.report.summary import telling_descriptors
+from zentroid.report.summary import assigned_later, telling_descriptors
 
 _OPEN_CARDS, _MOST_CARDS = 8, 60
 _MOST_LINES = 5
@@ -17,7 +17,7 @@ _NOTABLE = 0.3  # standard deviations
 
 
 def portraits(subject: Subject) -> Iterator[Block]:
-    result, language, _ = subject.result, subject.language, subject.language.gettext
+    result, _ = subject.result, subject.language.gettext
     first = {group.number for group in subject.leading_groups(_OPEN_CARDS if result.k > _OPEN_CARDS + 2 else result.k)}
     cards = [_card(subject, group) for group in subject.leading_groups(_MOST_CARDS)]
     yield from (card for card in cards if card.group in first)
@@ -31,14 +31,7 @@ def portraits(subject: Subject) -> Iterator[Block]:
         )
     ]
     if subject.assigned:
-        notes.append(
-            language.ngettext(
-                "One row was assigned after the fit. It counts in all figures but those of the clustered columns.",
-                "{count} rows were assigned after the fit. They count in all figures but "
-                "those of the clustered columns.",
-                subject.assigned,
-            )
-        )
+        notes.append(assigned_later(subject))
     if result.profiled:
         notes.append(_("Spreads and rules are estimates from {rows} rows.", rows=result.profiled))
     if result.k > _MOST_CARDS:

@@ -6,14 +6,13 @@ from itertools import groupby
 
 from zentroid.analysis.profile.records import Measure, Outcome, Profile
 from zentroid.model.variables import Category, Rating
-from zentroid.report.colours import tint
+from zentroid.report.colours import MARKS, tint
 from zentroid.report.labels import clipped
 from zentroid.report.page.blocks import Block, Cell, Fold, Row, Table, Words
 from zentroid.report.subject import Subject
 from zentroid.report.summary import most_unequal, telling_descriptors
 
 MOST_ACROSS = 12
-MARKS = {1: "▲", -1: "▼", 0: ""}
 _MOST_NAMED = 6  # groups whose names head their columns
 _MOST_TELLING = 10
 _MOST_LEVELS = 8

@@ -65,7 +65,7 @@ def _segments(subject: Subject, profile: Profile, numbers: list[int]) -> list[_S
         (subject.level(m), mixed(ink, WHITE, 0.15), shares(m)) for m, ink in zip(shown, OTHER_COLOURS, strict=False)
     ]
     if len(shown) < len(levels):
-        rest = [1 - sum(column) for column in zip(*map(shares, shown), strict=True)]
+        rest = [1.0 - sum(column) for column in zip(*map(shares, shown), strict=True)]
         segments.append((subject.language.gettext("{count} more", count=len(levels) - len(shown)), GREY, rest))
     return segments
 

@@ -107,7 +107,8 @@ def _dots(dots: Dots) -> Line2D:
 
 def _write(words: Words, ax: Axes) -> None:
     ax.text(
-        *words.points[0],
+        words.points[0, 0],
+        words.points[0, 1],
         words.text,
         transform=offset_copy(ax.transData, ax.get_figure(root=True), words.shift[0], -words.shift[1], "points"),
         color=words.ink,

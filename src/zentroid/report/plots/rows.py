@@ -45,8 +45,8 @@ def members(canvas: Canvas) -> Chart:
         for align, right, down in _LABEL_PLACES:
             left = places[row, 0] + right - width * ("left", "center", "right").index(align) / 2
             box = np.array([left, places[row, 1] + down - 4, left + width, places[row, 1] + down + 4])
-            covers = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1)
-            covers[: len(places)] &= not typical[row]
+            others = taken[len(places) * typical[row] :]  # a typical member's name may cover dots
+            covers = ((others[:, :2] < box[2:]) & (others[:, 2:] > box[:2])).all(axis=1)
             if not covers.any() and panel.left < left < canvas.width - width:
                 ink = mixed(colour(int(picture.groups[row])), INK, 0.45)
                 chart.marks.append(Words(points[[row]], text, align, ink, SMALL, shift=(right, down), halo=True))

@@ -45,7 +45,7 @@ class WorkbookWriter:
             formats = {j: code for j, (name, code) in enumerate(self.formats) if code and names[j : j + 1] == [name]}
             _add_sheet(book, "rows", names, columns, formats)
             if groups is not None:
-                _add_sheet(book, "groups", groups.columns, _cells(groups), {})
+                add_frame(book, "groups", groups)
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
@@ -56,6 +56,11 @@ class WorkbookWriter:
         """A workbook has no dialect, so this is the one that a spreadsheet program in the user's language expects."""
         dialect = Dialect(";" if decimal == "," else ",", decimal, bom=True, newline="\r\n")
         CsvWriter(dialect).write_small(frame, target)
+
+
+def add_frame(book: Any, title: str, frame: pl.DataFrame) -> None:
+    """As a sheet of an XlsxWriter workbook."""
+    _add_sheet(book, title, frame.columns, _cells(frame), {})
 
 
 def _cells(frame: pl.DataFrame) -> list[list[Any]]:
@@ -75,7 +80,7 @@ def _add_sheet(
         has_times = any(type(cell) in times for cell in column[:100])
         styles.append(times | dict.fromkeys(times if has_times else (int, float), own) if own else times)
         sheet.set_column(j, j, _width([name, *column[:100]]))
-        _write_text(sheet, 0, j, name, bold)
+        write_text(sheet, 0, j, name, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
     for i, row in enumerate(zip(*columns, strict=True), 1):
@@ -88,10 +93,10 @@ def _add_sheet(
             elif kind in times:
                 sheet.write_datetime(i, j, cell, styles[j][kind])
             elif cell is not None:
-                _write_text(sheet, i, j, str(cell))
+                write_text(sheet, i, j, str(cell))
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
     if text.startswith("<r>"):  # XlsxWriter would take it for markup of its own
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
     else:
