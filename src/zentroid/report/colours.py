@@ -50,7 +50,8 @@ def tint(group: int, effect: float) -> str | None:
     """
     if abs(effect) < 0.2:
         return None
-    return mixed(WHITE, colour(group) if effect > 0 else GREY, round(min(0.08 + abs(effect) / 3.2, 0.5), 2))
+    depth = min(0.08 + abs(effect) / 3.2, 0.5)
+    return mixed(WHITE, colour(group), round(depth, 2)) if effect > 0 else mixed(WHITE, GREY, round(0.7 * depth, 2))
 
 
 def marker(group: int) -> str:

@@ -96,6 +96,7 @@ def one_line(text: str) -> str:
 
 def _items(texts: list[str]) -> list[str]:
     """Without the question, where most columns are its items."""
+    texts = _distinct([re.sub(r"^(\w+), (\w+)$", r"\1/\2", text) for text in texts], texts)  # commas part traits
     parts = [_DIVIDER.split(text, 1) for text in texts]
     topic, count = next(iter(Counter(part[0] for part in parts if len(part) == 2).most_common(1)), ("", 0))
     if count < max(3, len(texts) / 2):

@@ -17,6 +17,9 @@ _NOUNS = {
     r"product|produkt|artikel|sku": later("products"),
     r"store|branch|filiale?": later("stores"),
     r"company|firma?|firmen|unternehmens?": later("companies"),
+    r"wahlkreis|constituency": later("constituencies"),
+    r"(land)?kreis|district|county": later("districts"),
+    r"gemeinde|municipality": later("municipalities"),
     r"country": later("countries"),
 }
 _ROLLED_UP = {

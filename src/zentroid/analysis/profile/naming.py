@@ -13,8 +13,8 @@ from zentroid.analysis.audit.redundancy import unit_columns
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.profile.overlap import SAME
 from zentroid.analysis.profile.records import Degree, Layer, Name, Series, Span, Trait, Typical
-from zentroid.analysis.profile.series import shape_of
-from zentroid.analysis.profile.traits import Candidates, degrees
+from zentroid.analysis.profile.series import shapes_of
+from zentroid.analysis.profile.traits import MIDDLING, Candidates, degrees
 from zentroid.model.preparation import Preparation
 
 _ALIKE = 0.8  # correlation from which a second column adds little to a name
@@ -64,9 +64,11 @@ class Namer:
         points = self.preparation.projected(self.members.scaled)
         means = self._means(points, labels)
         radii = np.sqrt(self._means(((points - means[labels]) ** 2).sum(axis=1, keepdims=True), labels)[:, 0])
+        z = self._means(self.members.scaled, labels) / self._moments[1]
         found: dict[int, Layer] = {}
         for outer in np.argsort(-radii, kind="stable").tolist():
             inside = np.linalg.norm(means - means[outer], axis=1) < radii[outer] / 2
+            inside &= np.abs(z - z[outer]).max(axis=1) < 2 * MIDDLING
             nest = [
                 label for label in np.argsort(radii, kind="stable").tolist() if inside[label] and label not in found
             ]
@@ -92,8 +94,6 @@ class Namer:
             # "Near the average" needs no more words, unless two groups are.
             if own or opening[label] or picks.count([]) > 1 or self.series:
                 own += self._against(rivals, candidates, label, own)
-        if len(self.preparation.variables) <= 3:  # names then read best side by side in the table's order
-            picks = [sorted(own) for own in picks]
         return [[*opening[label], *(candidates.trait(label, j) for j in own)] for label, own in enumerate(picks)]
 
     def _leading(self, candidates: Candidates, label: int) -> list[int]:
@@ -107,7 +107,7 @@ class Namer:
             # Of columns that say the same, the table's first is usually the whole, and the others its parts.
             overlaps = np.abs(self._unit[:, merits.argmax()] @ self._unit)
             picks.append(
-                pick := int(np.argmax(((overlaps >= SAME) & (merits >= 0.8 * merits.max())) | (merits == merits.max())))
+                pick := int(np.argmax(((overlaps >= SAME) & (merits >= 0.7 * merits.max())) | (merits == merits.max())))
             )
             merits = (
                 merits * np.where(overlaps >= SAME, 0, np.where(overlaps >= _ALIKE, 0.5, 1)) * (owners != owners[pick])
@@ -136,10 +136,11 @@ class Namer:
     def _of_curves(self, labels: np.ndarray, z: np.ndarray) -> list[list[Trait]]:
         """Level and shape, each unless all groups share it."""
         assert self.series is not None
-        shapes = []
-        for label, curve in enumerate(self.curves(labels)):
-            low, high = np.quantile(np.nan_to_num(self._profiles[labels == label][:500]), [0.25, 0.75], axis=0)
-            shapes.append(shape_of(curve, float(np.mean(high - low)), self.series))
+        few = (np.nan_to_num(self._profiles[np.flatnonzero(labels == label)]) for label in range(len(z)))
+        spreads = [
+            np.diff(np.quantile(own[:: len(own) // 300 + 1], [0.25, 0.75], axis=0), axis=0).mean() for own in few
+        ]
+        shapes = shapes_of(self.curves(labels), np.array(spreads), self.series)
         coordinates = np.searchsorted(self.preparation.owners, self._in_series)
         levels = [Degree(None, degree) for degree in degrees(z[:, coordinates].mean(axis=1)).tolist()]
         parts: list[Sequence[Trait]] = [part for part in (levels, shapes) if len(set(part)) > 1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from zentroid.analysis.audit.redundancy import unit_columns
 from zentroid.analysis.profile.records import Measure, Profile
+from zentroid.model.values import YES_NO
 from zentroid.model.variables import OTHER, Category
 
 SAME = 0.95  # correlation
@@ -43,9 +44,7 @@ def telling(
 
     Those that the groups' names mention, given by column and level, lead.
     """
-    measures = [
-        (p, m) for p in profiles for m in p.headlines if not (isinstance(p.variable, Category) and m.level == OTHER)
-    ]
+    measures = [(p, m) for p in profiles for m in p.headlines if (m.column, m.level) in named or _speaks(p, m)]
     merits = np.array([measure.separation + 2 * ((measure.column, measure.level) in named) for _, measure in measures])
     best = np.sort(np.argsort(-merits, kind="stable")[:_MOST_COMPARED])
     measures, merits = [measures[j] for j in best], merits[best].round(9) + 1e-12
@@ -57,6 +56,13 @@ def telling(
         merits *= np.where(overlaps[pick] >= SAME, 0, 1 - overlaps[pick] ** 2 / 2)
         merits[pick] = 0
     return tuple(measures[j][1] for j in picks)
+
+
+def _speaks(profile: Profile, measure: Measure) -> bool:
+    """The pooled rare levels say nothing, and a "no" says less than the "yes" beside it."""
+    answers = [YES_NO.get(level.lower()) for level in profile.variable.level_names]
+    is_no = YES_NO.get((measure.level or "").lower()) == 0 and 1 in answers
+    return not isinstance(profile.variable, Category) or not (measure.level == OTHER or is_no)
 
 
 def _correlations(measures: Sequence[tuple[Profile, Measure]], values: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -14,7 +14,7 @@ from zentroid.model.preparation import Preparation
 
 _FEWEST = 5  # columns
 _SMOOTH = 0.85  # correlation of neighbours, from which a mere running number is an order
-_FLAT = 0.5  # a curve's range over its members' interquartile range
+_FLAT = 0.45  # a curve's range, over its members' interquartile range or over the range of the other curves
 _SECOND_PEAK = 0.4  # its prominence over the curve's range
 _MONTHS = (
     "jan(uary?)?|jänner feb(ruary?)? mar(ch)?|m(ä|ae)rz?|mrz apr(il)? ma[yi] jun[ei]? jul[yi]? aug(ust)? "
@@ -65,11 +65,16 @@ def find_series(preparation: Preparation, members: Members) -> Series | None:
     return Series(names, tuple(positions.tolist()), is_cyclic and not has_years)
 
 
-def shape_of(curve: np.ndarray, spread: float, series: Series) -> Shape:
-    """`spread` is the mean interquartile range of the members' values."""
+def shapes_of(curves: np.ndarray, spreads: np.ndarray, series: Series) -> list[Shape]:
+    """`spreads` are the mean interquartile ranges of each curve's members."""
+    heights = np.ptp(curves, axis=1)
+    levels = curves.mean(axis=1) if curves.min() > 0 else np.ones(len(curves))  # high curves also swing more
+    is_flat = ~(heights > _FLAT * np.maximum(spreads, np.median(heights / levels) * levels))
+    return [Shape("flat") if flat else _shape(curve, series) for curve, flat in zip(curves, is_flat, strict=True)]
+
+
+def _shape(curve: np.ndarray, series: Series) -> Shape:
     height, top = np.ptp(curve), int(curve.argmax())
-    if not height > _FLAT * spread:
-        return Shape("flat")
     if not series.is_cyclic and abs(curve[-1] - curve[0]) >= 0.8 * height:
         return Shape("rising" if curve[-1] > curve[0] else "falling")
     # A point's prominence is its height above the lowest point on the way from the top, by the better way round.

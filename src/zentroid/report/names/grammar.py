@@ -36,7 +36,7 @@ _HEADS = re.compile(r"(?i)contract|plan|tariff|payment|channel|region|account|me
 # Levels that say nothing without their column.
 _VAGUE = re.compile(
     r"(?i)(?:very |sehr )?(?:low|medium|mid|high|small|large|good|bad|poor|fair|none|other|never|rarely|sometimes|often"
-    r"|always|daily|weekly|monthly|yearly|unknown|normal|standard|basic|neutral|(?:one|two|three|no|not|kein\w*)\b.*"
+    r"|always|daily|weekly|monthly|yearly|unknown|normal|standard|basic|neutral|(?:one|two|three|not)\b.*|keine?"
     r"|niedrig|mittel|hoch|klein|groß|gut|schlecht|sonstige\w*|andere|nie|selten|manchmal|oft|immer|\w+lich|unbekannt)"
 )
 
@@ -67,6 +67,14 @@ def contracted(name: str) -> str:
     return _TWICE.sub(r"\1, \3 \2", name)
 
 
+def without_repeats(labels: list[str]) -> list[str]:
+    """Statement 3 and statement 5 are statement 3 and 5."""
+    stem = re.match(r"\D{3,} (?=\d+$)", labels[0])
+    return (
+        [labels[0], *(re.sub(rf"^{re.escape(stem[0])}(?=\d+$)", "", label) for label in labels[1:])] if stem else labels
+    )
+
+
 def timed(phrase: str, language: Language) -> str:
     """A peak lies at an hour, but in a month."""
     if language.code == "de":
@@ -93,6 +101,7 @@ def level(label: str, text: str, is_unique: bool, language: Language) -> str:
         return text
     if language.code == "en" and is_words and _HEADS.fullmatch(label):
         return f"{text[0].lower() + text[1:] if text[1:].islower() else text} {label.lower()}"
-    if is_words and is_unique and len(text.partition(" (")[0].split()) <= 2 and not _VAGUE.fullmatch(text):
+    is_short = len(re.sub(r"(?i)^(?:no|keine?) | \(.*", "", text).split()) <= 2
+    if is_words and is_unique and is_short and not _VAGUE.fullmatch(text):
         return text
     return f"{noun(label, language)}{' ' if len(text) <= 2 else ': '}{text}"

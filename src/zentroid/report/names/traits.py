@@ -36,6 +36,7 @@ _COUNTS = {
 _RECENCY = {
     -2: later("very recently active"),
     -1: later("recently active"),
+    0: later("active a while ago"),
     1: later("long inactive"),
     2: later("very long inactive"),
 }
@@ -59,9 +60,14 @@ class Phrasing:
     def of(self, traits: Sequence[Trait]) -> str:
         """Traits that say the same of several columns are joined, as in "high milk and grocery"."""
         alike: dict[object, list[Trait]] = {}
-        for trait in traits:
+        for trait in sorted(traits, key=self._place):
             alike.setdefault(self._shared_words(trait) or trait, []).append(trait)
         return grammar.contracted(", ".join(map(self._phrase, alike.values())))
+
+    def _place(self, trait: Trait) -> tuple[bool, int]:
+        """Names read best side by side in the table's order, with what a group lacks at the end."""
+        is_late = isinstance(trait, Typical) or (isinstance(trait, Answer) and trait.extent == "not")
+        return is_late, self._positions.get(getattr(trait, "column", ""), -1)
 
     def _shared_words(self, trait: Trait) -> object:
         if isinstance(trait, Answer) and isinstance(self.result.profiles[trait.column].variable, Rating):
@@ -83,10 +89,10 @@ class Phrasing:
                 columns = [
                     found[1] for each in alike if isinstance(each, Degree) and (found := self._degree_words(each))
                 ]
-                return _(words[0], column=columns)
+                return _(words[0], column=grammar.without_repeats(columns))
             case Answer() if isinstance(self.result.profiles[trait.column].variable, Rating):
                 items = [self.labels[each.column].brief for each in alike if isinstance(each, Answer)]
-                return f"{language.listed(items)}: {clipped(trait.level, 40)}"
+                return f"{language.listed(grammar.without_repeats(items))}: {clipped(trait.level, 40)}"
             case Answer():
                 return _("often {trait}", trait=self._answer(trait)) if trait.extent == "often" else self._answer(trait)
             case Span():
@@ -119,7 +125,7 @@ class Phrasing:
         assert trait.column is not None
         label, profile = self._noun(trait.column), self.result.profiles[trait.column]
         # A recency score runs the other way, from 1 to 5 at most.
-        if _DAYS_SINCE.fullmatch(trait.column) and profile.measures[0].overall > 5 and trait.degree:
+        if _DAYS_SINCE.fullmatch(trait.column) and profile.measures[0].overall > 5:
             return self.language.gettext(_RECENCY[trait.degree])
         if label.lower() in ("age", "alter") and not self.labels[trait.column].unit.startswith("%"):
             return self.language.gettext(_AGES[trait.degree])
@@ -142,7 +148,7 @@ class Phrasing:
                 column=self._noun(trait.column),
                 value=self.language.on_cycle(trait.low, profile.variable.period),
             )
-        decimals = 0 if trait.low % 1 == trait.high % 1 == 0 else profile.decimals
+        decimals = 0 if trait.low % 1 == trait.high % 1 == 0 else max(profile.decimals - (trait.low < trait.high), 0)
         low, high = (self.language.number(end, decimals) for end in (trait.low, trait.high))
         if low == high:
             return _("{column} around {value}", column=self._noun(trait.column), value=label.amount(high))
@@ -154,6 +160,10 @@ class Phrasing:
         return grammar.noun(
             f"{label.brief} (%)" if label.unit == "%" and label.brief[-1].isdigit() else label.brief, self.language
         )
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {column: position for position, column in enumerate(self.result.profiles)}
 
     @cached_property
     def _level_counts(self) -> Counter[str]:

@@ -43,6 +43,7 @@ class Cell:
     mark: str = ""  # after the text
     strong: bool = False
     span: int = 1
+    style: str = ""  # "barred" in a column of bars, and "opens" where that also opens a set of columns
 
 
 @dataclass(frozen=True)

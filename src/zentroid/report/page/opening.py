@@ -1,23 +1,28 @@
 """The first screen, which prints on one page. Each part can be rendered alone."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from zentroid.analysis.profile.records import Outcome
 from zentroid.analysis.result import Group
 from zentroid.analysis.stability.verdict import DOUBTFUL
 from zentroid.report import summary
-from zentroid.report.findings import alerts
+from zentroid.report.findings import Note, alerts
 from zentroid.report.labels import capitalised, clipped
 from zentroid.report.page import pictures, profiles
 from zentroid.report.page.blocks import Block, Callout, Cell, Figures, Heading, Notes, Row, Table, Title, Words
+from zentroid.report.plots.rows import FEW_NAMED
 from zentroid.report.subject import Subject
 from zentroid.report.verdict import verdict as worded_verdict
 
 MOST_GROUPS = profiles.MOST_ACROSS
 _OUTCOMES_BESIDE = 2  # the groups; further ones stand above the profile
-_LINES = 22  # of tables, that the page has room for
-_FIGURE_LINES = 11
+_LINES = 41  # of a table, that an A4 page has room for
+_FIXED_LINES = 15  # that headings, verdict and notes take
+_FIGURE_LINES = 14
+_CHARACTERS = 90  # of a line of text
 
 
 def headline(subject: Subject) -> Iterator[Block]:
@@ -31,13 +36,13 @@ def groups(subject: Subject, most: int = MOST_GROUPS) -> Iterator[Block]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     beside, shown = summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE], subject.leading_groups(most)
     head: list[Cell | str] = [_("Group"), capitalised(subject.units)]
-    head.append(Cell(_("Share"), _("by weight") if result.options.weights else ""))
+    head.append(Cell(_("Share"), _("by weight") if result.options.weights else "", style="barred"))
     total: list[Cell | str] = [_("All"), language.number(subject.grouped), ""]
     rows, largest = [], max(subject.shares.values())
     for outcome in beside:
         head += _outcome_heads(subject, outcome)
         total += [
-            Cell(subject.figure(outcome.measure, outcome.measure.overall), " "),
+            Cell(subject.figure(outcome.measure, outcome.measure.overall), style="opens"),
             *[""] * summary.adds_up(subject, outcome),
         ]
     for group in shown:
@@ -45,34 +50,31 @@ def groups(subject: Subject, most: int = MOST_GROUPS) -> Iterator[Block]:
         cells: list[Cell | str] = [
             Cell(subject.names[group.number], " · ".join(_remarks(subject, group)), group.number),
             language.number(group.rows),
-            Cell(language.percent(share), bar=share / largest, tint=group.number),
+            Cell(language.percent(share), bar=share / largest, tint=group.number, style="barred"),
         ]
         rows.append(Row([*cells, *(cell for o in beside for cell in _outcome_cells(subject, o, group.number))]))
     for name, numbers, count in _without_a_line(subject, shown):
         share = sum(subject.shares[number] for number in numbers)
-        rows.append(Row([name, language.number(count), language.percent(share), *[""] * (len(head) - 3)], "total"))
+        rows.append(
+            Row(
+                [name, language.number(count), Cell(language.percent(share), style="barred"), *[""] * (len(head) - 3)],
+                "total",
+            )
+        )
     note = _("The small figures and the thin lines give the 95% interval.") if beside else ""
-    yield Table(head, [*rows, Row(total, "total")], note, "groups stacked")
+    yield Table(head, [*rows, Row(total, "total")], note, "groups stacked" + " plain" * (not beside))
 
 
 def verdict(subject: Subject) -> Iterator[Block]:
     """With the cautions that nobody should miss."""
     yield Callout(*worded_verdict(subject), subject.result.verdict)
-    untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
-    if notes := alerts(untold, subject.language):
+    if notes := _alerts(subject):
         yield Notes(notes, "alert")
 
 
 def outcomes(subject: Subject) -> Iterator[Block]:
     """Those that have no room beside the groups, and every level of a category."""
-    beside = summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE]
-    levels = [outcome.measure.column for outcome in subject.result.outcomes]
-    further = [
-        o
-        for o in subject.result.outcomes
-        if levels.count(o.measure.column) > 2 or o in summary.leading_outcomes(subject)
-    ]
-    if further := [outcome for outcome in further if outcome not in beside or levels.count(outcome.measure.column) > 2]:
+    if further := _further_outcomes(subject):
         yield profiles.outcome_table(subject, further)
 
 
@@ -82,28 +84,41 @@ def exhibit(subject: Subject) -> Iterator[Block]:
     figure = pictures.leading_figure(subject)
     if figure != "curves":
         yield Heading(_("What sets the groups apart") if result.k > 1 else _("The table as a whole"))
-        yield profiles.leading_table(subject, max(_room(subject) - _FIGURE_LINES * has_figure(subject), 5))
+        yield profiles.leading_table(subject, _room(subject) - _FIGURE_LINES * has_figure(subject))
     if has_figure(subject):
-        yield Figures(pictures.figures(subject, figure))
+        yield Figures(pictures.figures(subject, *["data"] * (figure == "scatter"), figure))
 
 
 def has_figure(subject: Subject) -> bool:
     """Whether the exhibit has the leading figure, which otherwise opens the pictures."""
-    figure, needed = (
-        pictures.leading_figure(subject),
-        len(subject.result.columns) + len(summary.telling_descriptors(subject)[:2]),
-    )
-    fits = needed + _FIGURE_LINES + 2 <= _room(subject) and len(subject.result.picture.keys) <= 80
-    return figure == "curves" or (fits and (figure == "members" or len(subject.result.columns) <= 2))
+    result, figure = subject.result, pictures.leading_figure(subject)
+    fits = len(result.columns) + _FIGURE_LINES <= _room(subject) and len(result.picture.keys) <= FEW_NAMED
+    is_plain = len(result.columns) <= 2 and not result.preparation.nominal
+    return figure == "curves" or (fits and (figure == "members" or is_plain))
 
 
-def _room(subject: Subject) -> int:
-    """The lines that are left for the exhibit."""
-    result = subject.result
-    further = max(len(result.outcomes) - _OUTCOMES_BESIDE, 0)
-    warnings = sum(len(str(note)) // 150 + 1 for note in alerts(result.findings, subject.language))
-    line = 1.5 if result.groups[0].members or max(map(len, subject.names.values())) > 45 else 1.1
-    return round(_LINES - line * min(result.k, MOST_GROUPS) - further - 2 * bool(further) - warnings)
+def _further_outcomes(subject: Subject) -> list[Outcome]:
+    leading, levels = summary.leading_outcomes(subject), Counter(o.measure.column for o in subject.result.outcomes)
+    return [o for o in subject.result.outcomes if levels[o.measure.column] > 2 or o in leading[_OUTCOMES_BESIDE:]]
+
+
+def _room(subject: Subject) -> float:
+    """The lines that are left for the exhibit on paper, roughly."""
+    beside = min(len(summary.leading_outcomes(subject)), _OUTCOMES_BESIDE)
+    lines = _FIXED_LINES + len(" ".join(summary.lead(subject))) // _CHARACTERS + 1.5 * bool(beside)
+    for group in subject.leading_groups(MOST_GROUPS):
+        texts = [subject.names[group.number], " · ".join(_remarks(subject, group))]
+        wrapped = sum(math.ceil(len(text) / (_CHARACTERS * (0.65, 0.4, 0.22)[beside])) for text in texts)
+        lines += 0.6 + 0.65 * max(wrapped, 2 * bool(beside))
+    lines += 1.2 * (bool(subject.result.noise) + (subject.result.k > MOST_GROUPS))
+    if further := _further_outcomes(subject):
+        lines += 2 + 1.5 * min(len(further), profiles.MOST_OUTCOMES)
+    return _LINES - lines - sum(1.5 + 0.8 * len(str(note)) / _CHARACTERS for note in _alerts(subject))
+
+
+def _alerts(subject: Subject) -> list[Note]:
+    untold = [finding for finding in subject.result.findings if finding.code != "partly_separated"]  # it is the verdict
+    return alerts(untold, subject.language)
 
 
 def _remarks(subject: Subject, group: Group) -> Iterator[str]:
@@ -129,24 +144,18 @@ def _without_a_line(subject: Subject, shown: list[Group]) -> Iterator[tuple[Cell
 def _outcome_heads(subject: Subject, outcome: Outcome) -> Iterator[Cell]:
     measure, _ = outcome.measure, subject.language.gettext
     label, detail = clipped(subject.labels[measure.column].short, 40), subject.detail(measure)
-    yield Cell(label, detail if measure.level else ", ".join(filter(None, [_("mean"), detail])))
+    yield Cell(label, detail if measure.level else ", ".join(filter(None, [_("mean"), detail])), style="opens")
     if summary.adds_up(subject, outcome):
-        yield Cell(_("Share of"), _("all cases") if measure.level else _("the total"))
+        yield Cell(_("Share"), _("of all cases") if measure.level else _("of the total"))
 
 
 def _outcome_cells(subject: Subject, outcome: Outcome, number: int) -> Iterator[Cell]:
     measure, (low, high) = outcome.measure, outcome.intervals[number]
-    value, top = measure.values[number], max(filter(math.isfinite, measure.values.values()), default=0) * 1.15
-    cell = Cell(subject.figure(measure, value), profiles.interval(subject, outcome, number) or " ", strong=True)
+    value, interval = measure.values[number], profiles.interval(subject, outcome, number)
+    cell = Cell(subject.figure(measure, value), interval, strong=True, style="opens")
+    top = 1.15 * max(filter(math.isfinite, measure.values.values()), default=0)
     if top > 0 and math.isfinite(low) and not any(value < 0 for value in measure.values.values()):
-        cell = Cell(
-            cell.text,
-            cell.detail,
-            bar=value / top,
-            whisker=(max(low / top, 0), min(high / top, 1)),
-            tint=number,
-            strong=True,
-        )
+        cell = replace(cell, bar=value / top, whisker=(max(low / top, 0), min(high / top, 1)), tint=number)
     yield cell
     if summary.adds_up(subject, outcome):
         yield Cell(subject.language.percent(outcome.shares[number]))

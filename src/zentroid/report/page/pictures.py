@@ -18,12 +18,12 @@ _MOST_LOADINGS = 10
 def gallery(subject: Subject, has_opened: bool) -> Iterator[Block]:
     """`has_opened` says that the first screen has shown the leading figure."""
     result, leading, _ = subject.result, leading_figure(subject), subject.language.gettext
-    first = [name for name in ("members", "answers") if not (has_opened and name == leading)]
-    yield Figures(figures(subject, *first, "data", "scatter"))
+    shown = {leading, *["data"] * (leading == "scatter")} if has_opened else set()
+    yield Figures(figures(subject, *(name for name in ("members", "answers", "data", "scatter") if name not in shown)))
     more: list[Block] = [Figures(figures(subject, "profile", "distributions", "pairs", "scaling"))]
     if result.picture.components is not None:
         more.append(loadings(subject, result.picture.components))
-    yield Fold(_("More figures, column by column"), more)
+    yield from more if "scatter" in shown else [Fold(_("More figures, column by column"), more)]
 
 
 def leading_figure(subject: Subject) -> str:

@@ -1,8 +1,8 @@
 """Tables with the groups across and the columns' measures down."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from zentroid.analysis.profile.records import Measure, Outcome, Profile
 from zentroid.model.variables import Category, Rating
@@ -13,17 +13,33 @@ from zentroid.report.subject import Subject
 from zentroid.report.summary import most_unequal, telling_descriptors
 
 MOST_ACROSS = 12
+MOST_OUTCOMES = 8
 _MOST_NAMED = 6  # groups whose names head their columns
-_MOST_TELLING = 10
+_FEWEST_TELLING, _MOST_TELLING = 3, 12
+_MOST_OTHERS = 4
+_NAME_WIDTH = 34  # characters
+_DISTINCTIVE = 0.4  # standard deviations
 _MOST_LEVELS = 8
 _LINES_OPEN, _MOST_LINES = 16, 160
 
 
-def leading_table(subject: Subject, lines: int) -> Table:
-    """The most telling measures of the clustered columns, and of a few others."""
+def leading_table(subject: Subject, lines: float) -> Table:
+    """The most telling measures of the clustered columns, and of a few others, in about so many lines."""
     result, _ = subject.result, subject.language.gettext
-    others = [most_unequal(profile) for profile in telling_descriptors(subject)][: min(3, lines // 4)]
-    measures = subject.leading_measures(min(lines - len(others) - bool(others), _MOST_TELLING))
+
+    def height(measures: Sequence[Measure]) -> float:
+        return sum(
+            0.35 + 0.65 * math.ceil(len(_name(subject, measure).text) / (_NAME_WIDTH - result.k))
+            for measure in measures
+        )
+
+    others = [measure for profile in telling_descriptors(subject) for measure in _distinctive(profile)][:_MOST_OTHERS]
+    most = _MOST_TELLING
+    while height(measures := subject.leading_measures(most)) + height(others) + bool(others) > lines:
+        if others and 3 * len(others) >= len(measures):
+            others.pop()
+        elif (most := min(most, len(measures)) - 1) < _FEWEST_TELLING:
+            break
     rows = [Row([_name(subject, measure), *_figures(subject, measure)]) for measure in measures]
     if others:
         rows.append(Row([Cell(_("Not used to form the groups"), span=_across(subject) + 2)], "aside"))
@@ -42,13 +58,13 @@ def leading_table(subject: Subject, lines: int) -> Table:
 def outcome_table(subject: Subject, outcomes: Sequence[Outcome]) -> Table:
     _, numbers = subject.language.gettext, [group.number for group in subject.leading_groups(MOST_ACROSS)]
     rows = []
-    for outcome in outcomes[:_LINES_OPEN]:
+    for outcome in outcomes[:MOST_OUTCOMES]:
         *cells, overall = _figures(subject, outcome.measure, marked=False)
         bounded = [
             Cell(c.text, interval(subject, outcome, n), shade=c.shade) for c, n in zip(cells, numbers, strict=True)
         ]
         rows.append(Row([_name(subject, outcome.measure), *bounded, overall]))
-    note = _rest(subject, len(outcomes) - _LINES_OPEN) if len(outcomes) > _LINES_OPEN else ""
+    note = _rest(subject, len(outcomes) - MOST_OUTCOMES) if len(outcomes) > MOST_OUTCOMES else ""
     return Table([_("Further outcomes"), *_head(subject)[1:]], rows, note, "profile")
 
 
@@ -120,6 +136,19 @@ def _table(subject: Subject, profiles: Sequence[Profile], note: str) -> Table:
     return Table([*_head(subject), _("Link")], rows, " ".join(filter(None, notes)), "profile")
 
 
+def _distinctive(profile: Profile) -> list[Measure]:
+    """Of a category, the level that each group has most in excess, where that is much."""
+    if len(profile.headlines) <= 2:
+        return [most_unequal(profile)]
+    best = [(max(profile.headlines, key=lambda m: m.effects[number]), number) for number in profile.bases]
+    levels = {
+        m.level
+        for m, number in best
+        if m.marks[number] and m.effects[number] >= _DISTINCTIVE and m.values[number] >= 0.2
+    }
+    return [measure for measure in profile.headlines if measure.level in levels]
+
+
 def _within(subject: Subject, profiles: Sequence[Profile], lines: int) -> list[Profile]:
     """As many as have room, and at least one."""
     taken: list[Profile] = []
@@ -161,10 +190,10 @@ def _figures(subject: Subject, measure: Measure, marked: bool = True) -> list[Ce
 def _scale_ends(subject: Subject, measures: Sequence[Measure]) -> Iterator[str]:
     """What the means of worded ratings stand for, if they share a scale or two."""
     ratings = [v for m in measures if isinstance(v := subject.profiles[m.column].variable, Rating) and any(v.labels)]
-    scales = sorted((v.levels[0], v.levels[-1], v.level_names[0], v.level_names[-1]) for v in ratings)
-    for (low, high, first, last), alike in list(groupby(scales))[:2]:
+    scales = Counter((v.levels[0], v.levels[-1], v.level_names[0], v.level_names[-1]) for v in ratings)
+    for (low, high, first, last), count in scales.most_common(2):
         values = {"low": low, "high": high, "first": first, "last": last}
-        if len(list(alike)) == len(ratings):
+        if count == len(ratings):
             yield subject.language.gettext(
                 "Worded answers count from {low} ({first:q}) to {high} ({last:q}).", **values
             )

@@ -14,6 +14,7 @@ from zentroid.report.plots.sheet import Panel, Sheet
 from zentroid.report.plots.text import SMALL, text_width
 
 MOST_KEYS = 10
+FEW_NAMED = 80  # rows, whose names fit into a low figure
 _SIZE = (HALF, 270.0)
 _FEW_VALUES = 12
 _LABEL_PLACES: tuple[tuple[Align, float, float], ...] = (
@@ -35,7 +36,7 @@ def scatter(canvas: Canvas) -> Chart:
 def members(canvas: Canvas) -> Chart:
     """With the name of each row that has room for it. Typical members come first, and then the rows far out."""
     result, picture = canvas.result, canvas.result.picture
-    chart = _draw(canvas, _groups(canvas), (canvas.width, 300 if len(picture.keys) <= 80 else 480))
+    chart = _draw(canvas, _groups(canvas), (canvas.width, 270 if len(picture.keys) <= FEW_NAMED else 480))
     points, panel = _plane(canvas)[0], chart.panel
     places = panel.at(*points.T)
     taken = np.hstack([places - 1.5, places + 1.5])  # left, top, right and bottom of dots and labels
