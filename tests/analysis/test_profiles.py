@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from examples import rings, three_groups
+from examples import SUBSCRIBER_OPTIONS, subscribers, three_groups
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -55,15 +55,68 @@ def test_typical_members_go_by_the_tables_key(analysis):
 
 
 def test_descriptors_tell_a_difference_from_chance(analysis):
-    region, coin = analysis.result.descriptors
-    assert (region.column, coin.column) == ("region", "coin")
-    assert region.by_group[1][region.levels.index("north")] == 1
-    assert region.strength > 0.95 and coin.strength < 0.15
+    region, coin = analysis.to_dict()["descriptors"]
+    assert (region["column"], coin["column"]) == ("region", "coin")
+    assert region["by_group"]["1"][north := region["levels"].index("north")] == 1
+    assert [marks[north] for marks in region["marks"].values()] == [1, -1, -1]
+    assert region["strength"] > 0.95 and coin["strength"] < 0.15
+    assert not np.any(list(coin["marks"].values()))
 
 
-@pytest.mark.parametrize(("table", "k"), [(rings(), 2), (np.random.default_rng(0).normal(size=(400, 1)), 12)])
-def test_names_are_distinct(table, k):
-    assert len(set(zentroid.analyse(table, k=k).names.values())) == k
+def test_a_descriptor_that_repeats_another_points_to_it():
+    table, truth = three_groups()
+    spend = truth + np.random.default_rng(0).normal(size=300)
+    region = np.array(["north", "south", "west"])[truth]
+    table = table.with_columns(net=spend, gross=spend * 1.19, region=region, office=np.char.add(region, " office"))
+    result = zentroid.analyse(table, columns=["visits", "revenue", "age"]).result
+    assert {p.column: p.like for p in result.descriptors} == {
+        "net": None,
+        "gross": "net",
+        "region": None,
+        "office": "region",
+    }
+
+
+@pytest.fixture(scope="module")
+def typed():
+    return zentroid.analyse(subscribers()[0], **SUBSCRIBER_OPTIONS)
+
+
+def test_levels_are_profiled_as_shares(typed):
+    for group, line in zip(typed.to_dict()["groups"], typed.groups.iter_rows(named=True), strict=True):
+        members = typed.rows.filter(group=group["group"])
+        monthly = (members["contract"] == "Monthly").mean()
+        assert group["shares"]["contract"]["Monthly"] == line["contract = Monthly"] == approx(monthly)
+        assert group["center"]["contract"] == line["contract"] == members["contract"].mode()[0]
+        assert group["center"]["paperless"] == approx((members["paperless"] == "yes").mean())
+        assert list(group["shares"]["satisfied"])[::2] == ["Strongly disagree", "Neutral", "Strongly agree"]
+        assert line["churn"] == approx(members["churn"].mean())
+
+
+@pytest.mark.parametrize("columns", [["contract", "internet"], ["paperless", "satisfied"], ["hour"]], ids=str)
+def test_a_rule_on_levels_or_a_cycle_has_the_recall_it_states(typed, columns):
+    analysis = typed.with_options(columns=columns)
+    for group in analysis.result.groups:
+        members = analysis.rows.filter(group=group.number)
+        picked = np.ones(len(members), bool)
+        for condition in group.rule.conditions:
+            values = members[condition.column]
+            if condition.levels:
+                picked &= values.is_in(condition.levels).to_numpy()
+            else:
+                picked &= (condition.up_to - values.to_numpy()) % 24 < ((condition.up_to - condition.above) % 24 or 24)
+        assert group.rule.recall == approx(picked.mean()) and picked.mean() > 0.7
+
+
+def test_other_solutions_are_what_k_gives(typed):
+    solutions = typed.to_dict()["other_solutions"]
+    assert [solution["k"] for solution in solutions] == [2, 4, 5]
+    for solution in solutions:
+        asked = typed.with_options(k=solution["k"])
+        assert [group["name"] for group in solution["groups"]] == list(asked.names.values())
+        assert [group["share"] for group in solution["groups"]] == approx(asked.groups["share"].to_list())
+        first = typed.rows["group"].filter(asked.rows["group"] == 1)
+        assert solution["groups"][0]["sources"] == approx({str(n): (first == n).mean() for n in first.unique()})
 
 
 @settings(max_examples=50)

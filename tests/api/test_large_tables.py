@@ -123,3 +123,15 @@ def test_a_streamed_file_that_changes_is_not_labelled_anew(table, tmp_path):
     table.head(10).write_parquet(tmp_path / "table.parquet")
     with pytest.raises(zentroid.InputError, match="has changed"):
         analysis.save(tmp_path / "out")
+
+
+def test_outcomes_are_exact_on_a_streamed_table(folder, table):
+    with zentroid.analyse(folder, memory=TIGHT, outcomes="revenue", k=3) as streamed:
+        assert streamed.result.sampled
+        exact = (
+            streamed.rows.group_by("group").agg(mean=pl.mean("revenue"), sd=pl.std("revenue"), n=pl.len()).sort("group")
+        )
+        (outcome,) = streamed.to_dict()["outcomes"]
+    assert [group["mean"] for group in outcome["groups"]] == approx(exact["mean"].to_list(), rel=1e-9)
+    widths = [group["high"] - group["mean"] for group in outcome["groups"]]
+    assert widths == approx((1.959964 * exact["sd"] / exact["n"].sqrt()).to_list(), rel=1e-4)

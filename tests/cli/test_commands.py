@@ -13,7 +13,16 @@ from examples import customers, three_groups
 from zentroid.cli import main
 
 COMMAND = [sys.executable, "-m", "zentroid"]
-FILES = {"report.html", "rows.csv", "groups.csv", "result.json", "model.json", "figures", ".zentroid.json"}
+FILES = {
+    "report.html",
+    "rows.csv",
+    "profile.xlsx",
+    "groups.csv",
+    "result.json",
+    "model.json",
+    "figures",
+    ".zentroid.json",
+}
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
 
@@ -38,6 +47,16 @@ def test_demo(capsys, monkeypatch):
     assert listed("penguins-groups") == FILES
     assert str(Path("penguins-groups/report.html")) in capsys.readouterr().out
     assert opened == [Path("penguins-groups/report.html").absolute().as_uri()]
+
+
+@pytest.mark.parametrize("name", ["result.xlsx", "result.html"])
+def test_out_can_be_one_file_which_is_never_overwritten(name, capsys):
+    assert main(["analyse", "Kunden März.csv", "--out", name]) == 0
+    assert Path(name).is_file() and listed(".") == {"Kunden März.csv", name}
+    assert capsys.readouterr().out.endswith(f"{name}\n")
+    before = Path(name).read_bytes()
+    assert main(["analyse", "Kunden März.csv", "-k", "2", "--out", name]) == 2
+    assert Path(name).read_bytes() == before
 
 
 def test_analyse_then_assign_then_sql(capsys):
@@ -87,7 +106,8 @@ def test_analyse_then_assign_then_sql(capsys):
         (["analyse", "Kunden März.csv", "-k", "500"], "too many groups"),
         (["analyse", "Kunden März.csv", "--scale", "x"], "z, z-sample, robust, none"),
         (["analyse", "Kunden März.csv", "--column-weights", "umsatz"], "such as revenue=2"),
-        (["analyse", "Kunden März.csv", "--out", "Kunden März.csv"], "cannot be written"),
+        (["analyse", "Kunden März.csv", "--out", "Kunden März.csv/in"], "cannot be written"),
+        (["analyse", "Kunden März.csv", "--out", "result.csv"], "looks like a file"),
         (["analyse", "Kunden März.csv", "--columns", "a", "--lang", "de"], "Spalte"),
         (["assign", "Kunden März.csv", "Kunden März.csv"], "is no model"),
     ],
@@ -102,7 +122,7 @@ def test_a_mistake_gives_one_line_and_leaves_nothing(words, message, capsys):
 def test_standard_input_an_ascii_console_and_no_heavy_imports():
     script = (
         "import sys; from zentroid.cli import main; status = main(['analyse', '-', '--lang', 'de', '--out', 'out']);"
-        "sys.exit(status or ' '.join({'sklearn', 'pandas', 'dask', 'matplotlib.pyplot'} & set(sys.modules)) or 0)"
+        "sys.exit(status or ' '.join({'sklearn', 'pandas', 'dask', 'matplotlib'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script],

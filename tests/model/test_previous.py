@@ -84,3 +84,15 @@ def test_the_previous_model_is_not_overwritten(january, tmp_path):
     folder = january.save(tmp_path)
     with pytest.raises(zentroid.InputError, match="is an input"):
         zentroid.analyse(three_groups()[0], previous=folder).save(folder)
+
+
+def test_a_generated_name_is_kept_only_while_its_columns_are_clustered():
+    table = three_groups()[0]
+    first = zentroid.analyse(table, lang="en")
+    assert "revenue" in first.names[3] and "revenue" not in first.names[1]
+    second = zentroid.analyse(table, previous=first, lang="de")
+    assert second.names == first.names
+    third = zentroid.analyse(table, previous=second, exclude="revenue", lang="en")
+    assert third.names[1] == first.names[1] and not any("revenue" in name for name in third.names.values())
+    own = zentroid.analyse(table, names=["a", "b", "high revenue"])
+    assert zentroid.analyse(table, previous=own, exclude="revenue").names == own.names

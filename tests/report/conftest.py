@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from examples import customers, rings
+from examples import SUBSCRIBER_OPTIONS, customers, load_curves, rings, subscribers, towns
 
 import zentroid
 from zentroid.api.demo import PENGUINS
@@ -43,3 +43,19 @@ def large_result():
     values = np.repeat(rng.normal(size=(45, 120)) * 2, 70, axis=0) + rng.normal(size=(3150, 120))
     names = [f"Sozialversicherungspflichtig Beschäftigte am 30.06.2020 - Wirtschaftszweig {i} (%)" for i in range(120)]
     return zentroid.analyse(pl.DataFrame(values, schema=names), k=45, method="kmeans", starts=1).result
+
+
+@pytest.fixture(scope="session")
+def subscriber_result():
+    """Every type of column, and outcomes."""
+    return zentroid.analyse(subscribers()[0], **SUBSCRIBER_OPTIONS).result
+
+
+@pytest.fixture(scope="session")
+def curve_result():
+    return zentroid.analyse(load_curves(), row_scale="share", k=3).result
+
+
+@pytest.fixture(scope="session")
+def town_result():
+    return zentroid.analyse(towns(), k=3).result

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from examples import customers
+from examples import customers, load_curves, subscribers
 
 import zentroid
 from zentroid.api.demo import PENGUINS
@@ -54,6 +54,8 @@ CASES = {
     "many columns": (WIDE, {}, {}),
     "yes and no": (WIDE, {"separator": ";"}, {"columns": ["member", "umsatz 1"], "types": {"member": "number"}}),
     "logs of credit notes": (CREDITS, {}, {}),
+    "every type": (subscribers()[0], {}, {"columns": ["contract:months"], "types": {"hour": "cycle:24"}}),
+    **{f"rows scaled: {kind}": (load_curves(), {}, {"row_scale": kind}) for kind in ("center", "z", "share")},
     "logs, a gap, decimal commas": (AWKWARD, {"separator": ";", "decimal_comma": True}, {"transform": "log"}),
 }
 

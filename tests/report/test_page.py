@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 
 import polars as pl
 import pytest
@@ -7,11 +9,13 @@ from examples import customers, three_groups
 
 import zentroid
 from zentroid.report.language import Language
-from zentroid.report.page import notebook_summary, render
+from zentroid.report.page import evidence, html, notebook_summary, opening, render
+from zentroid.report.subject import Subject
 
 ENGLISH, GERMAN = Language("en"), Language("de")
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 RESULTS = ["customer_result", "penguin_result", "ring_result", "marked_up_result", "large_result"]
+RESULTS += ["subscriber_result", "curve_result", "town_result"]
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +29,7 @@ def browser():
 
 
 def text_of(html):
-    return " ".join(re.sub(r"<style>.*?</style>|<[^>]*>", " ", html, flags=re.S).split())
+    return " ".join(re.sub(r"<style>.*?</style>|<pre>.*?</pre>|<[^>]*>", " ", html, flags=re.S).split())
 
 
 @pytest.mark.parametrize("name", RESULTS)
@@ -37,6 +41,7 @@ def test_in_a_browser(request, browser, tmp_path, name):
     page.on("request", lambda sent: requests.append(sent.url))
     page.on("console", lambda message: complaints.append(message.text))
     page.goto(file.as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     drawn = page.evaluate("[...document.images].map(image => image.complete && image.naturalWidth > 0)")
     assert len(drawn) >= 6
     assert all(drawn)
@@ -48,6 +53,7 @@ def test_in_a_browser(request, browser, tmp_path, name):
     page.set_viewport_size({"width": 680, "height": 1000})
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 680
+    assert page.locator(".opening").bounding_box()["height"] <= 1000  # A4 within its margins
     page.close()
 
 
@@ -56,7 +62,7 @@ def test_the_first_table_fits_a_desktop_with_long_words_for_names(browser):
     table.columns = ["MntMeatProducts", "NumCatalogPurchases", "NumWebVisitsMonth", "Jahresumsatzvolumen"]
     page = browser.new_page(viewport={"width": 1200, "height": 800})
     page.set_content(render(zentroid.analyse(table).result, GERMAN).html)
-    assert page.locator(".scroll").first.evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert page.locator(".opening .scroll").evaluate_all("boxes => boxes.every(b => b.scrollWidth <= b.clientWidth)")
     page.close()
 
 
@@ -67,9 +73,9 @@ def test_each_language_keeps_to_itself(customer_result):
 
 
 def test_users_text_stays_text(marked_up_result):
-    for html in (render(marked_up_result, ENGLISH).html, notebook_summary(marked_up_result, ENGLISH)):
-        assert "id=x>" not in html
-        assert "&lt;b id=x&gt;$a_{$" in html
+    for page in (render(marked_up_result, ENGLISH).html, notebook_summary(marked_up_result, ENGLISH)):
+        assert "id=x>" not in page
+        assert "&lt;b id=x&gt;$a_{$" in page
 
 
 def test_every_figure_in_the_page_is_a_file(penguin_result):
@@ -97,10 +103,77 @@ def test_moves_from_the_previous_groups():
 
 @pytest.mark.parametrize(
     "options",
-    [{"k": 1}, {"columns": ["umsatz"]}, {"method": "ward"}, {"method": "hdbscan"}, {"transform": "log", "pca": 1}],
+    [
+        {"k": 1},
+        {"columns": ["umsatz"]},
+        {"columns": ["gruppe_wahr"], "k": 2},
+        {"k": 14, "outcomes": "gruppe_wahr"},
+        {"method": "ward"},
+        {"method": "hdbscan"},
+        {"transform": "log", "pca": 1},
+    ],
     ids=str,
 )
 def test_unusual_results_have_no_holes(options):
     text = text_of(render(zentroid.analyse(customers(), **options).result, ENGLISH).html)
     assert not re.search(r"\b(nan|None|inf)\b|[{}]", text)
     assert "mere labels" in text
+
+
+def first_screen(result, language=ENGLISH):
+    return text_of(re.search(r'<header class="opening">.*?</header>', render(result, language).html, re.S)[0])
+
+
+def test_the_first_screen_leads_with_groups_and_outcomes_and_the_verdict_follows(subscriber_result):
+    text, (churn, revenue) = first_screen(subscriber_result), subscriber_result.outcomes
+    low, high = churn.intervals[1]
+    places = [
+        text.index(part)
+        for part in (
+            "600 customers fall into 3 groups",
+            f"{churn.measure.values[1]:.0%} {100 * low:.0f}–{high:.0%}",
+            f" {revenue.shares[2]:.0%} 3 ",
+            "separated.",
+            "contract: Monthly",
+        )
+    ]
+    assert places == sorted(places)
+    assert "k-means" not in text
+
+
+def test_a_size_is_one_number():
+    table = three_groups()[0].with_columns(age=pl.when(pl.row_index() > 2).then("age"))
+    result = zentroid.analyse(table, missing="drop").result
+    text = first_screen(result)
+    assert sum(group.assigned for group in result.groups) == 3 and "+" not in text
+    assert all(f" {group.size + group.assigned} " in text for group in result.groups)
+
+
+def test_named_rows_are_all_listed(town_result):
+    text = text_of(render(town_result, ENGLISH).html)
+    assert sum(len(group.members) for group in town_result.groups) == 60
+    assert all(", ".join(group.members) in text for group in town_result.groups)
+
+
+def test_what_is_left_out_is_counted(large_result):
+    text = first_screen(large_result)
+    assert "33 smaller groups" in text and "of 120 columns; profile.xlsx has all" in text
+
+
+def test_variable_labels_take_the_place_of_names(tmp_path):
+    import pyreadstat
+
+    table = three_groups()[0].rename({"visits": "v1", "revenue": "v2", "age": "v3"}).to_pandas()
+    pyreadstat.write_sav(table, tmp_path / "t.sav", column_labels=["Shop visits", "Yearly spend", "Years with us"])
+    analysis = zentroid.analyse(tmp_path / "t.sav", lang="en")
+    assert "many Shop visits" in analysis.names[1]
+    assert not re.search(r"\bv\d\b", first_screen(analysis.result))
+
+
+def test_the_parts_render_alone_and_without_matplotlib(curve_result):
+    subject = Subject(curve_result, ENGLISH)
+    page = render(curve_result, ENGLISH).html
+    for part in (opening.headline, opening.groups, opening.verdict, opening.exhibit, evidence.choice_of_k):
+        assert len(piece := html(part(subject)).strip()) > 40 and piece in page
+    program = "import sys, zentroid.report.page; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

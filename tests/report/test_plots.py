@@ -1,10 +1,9 @@
 import io
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pytest
-from examples import customers
+from examples import customers, load_curves
 from matplotlib.figure import Figure
 
 import zentroid
@@ -12,7 +11,6 @@ from zentroid.report.language import Language
 from zentroid.report.page import render
 from zentroid.report.plots import Plots
 from zentroid.report.plots.ruler import Ruler
-from zentroid.report.plots.svg import drawn
 
 ENGLISH = Language("en")
 
@@ -21,8 +19,9 @@ def words_in(svg):
     return [text.text for text in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
 
 
-def test_every_figure_draws_into_the_callers_axes(customer_result):
-    plots = Plots(customer_result, ENGLISH)
+@pytest.mark.parametrize("result", ["customer_result", "subscriber_result", "curve_result", "town_result"])
+def test_every_figure_draws_into_the_callers_axes(request, result):
+    plots = Plots(request.getfixturevalue(result), ENGLISH)
     for name in plots.available():
         figure = Figure()
         ax = figure.add_subplot()
@@ -42,12 +41,23 @@ def test_a_figure_that_does_not_apply_names_those_that_do(customer_result):
         Plots(customer_result, ENGLISH).dendrogram()
 
 
-def test_global_settings_are_neither_changed_nor_felt(customer_result):
-    plain = render(customer_result, ENGLISH)
-    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black", "figure.autolayout": True}):
-        before = dict(dict.items(matplotlib.rcParams))
-        assert render(customer_result, ENGLISH) == plain
-        assert dict(dict.items(matplotlib.rcParams)) == before
+def test_curves_run_over_the_columns_in_their_order():
+    table = load_curves()
+    result = zentroid.analyse(table.select(table.columns[::-1]), k=3, method="kmeans").result
+    ax = Plots(result, ENGLISH).curves().axes[0]
+    assert [label.get_text() for label in ax.get_xticklabels()][:2] == ["00:00", "02:00"]
+    assert ax.lines[1].get_ydata().tolist() == [result.groups[0].center[hour] for hour in table.columns]
+
+
+def test_named_rows_are_labelled(town_result):
+    words = words_in(render(town_result, ENGLISH).figures["members.svg"])
+    assert {group.typical[0] for group in town_result.groups} <= set(words)
+
+
+def test_a_ratings_levels_stand_in_their_order(subscriber_result):
+    words = words_in(render(subscriber_result, ENGLISH).figures["answers.svg"])
+    levels = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    assert [word for word in words if word in levels] == levels
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
@@ -55,7 +65,7 @@ def test_dollars_and_markup_stay_text(marked_up_result):
     plots = Plots(marked_up_result, ENGLISH)
     for name in plots.available():
         getattr(plots, name)().savefig(io.BytesIO(), format="png", dpi=30)  # bad mathematics would raise
-    words = " ".join(words_in(drawn(plots, ["scatter"])["scatter"]))
+    words = " ".join(words_in(render(marked_up_result, ENGLISH).figures["scatter.svg"]))
     assert "<b id=x>$a_{$" in words
     assert "$\\frac{$" in words
 

@@ -9,6 +9,7 @@ from report.r_answers import ANSWERS, CASES, analysed, answer
 
 import zentroid
 from zentroid.report import snippets
+from zentroid.report.command import commands
 from zentroid.report.language import Language
 
 ENGLISH = Language("en")
@@ -55,13 +56,20 @@ def test_another_method_is_set_against_k_means(tmp_path, monkeypatch):
     assert len(set(run_python(analysis.result, analysis.save(tmp_path / "out"), monkeypatch)["fit"].labels_)) == 2
 
 
-def test_the_command_repeats_the_options_and_gives_no_folder_away(tmp_path):
+def test_the_command_repeats_the_options_in_any_shell_and_gives_no_folder_away(tmp_path):
     customers().write_csv(path := tmp_path / "my customers.csv")
-    result = zentroid.analyse(path, k=2, names=["a b", "c"], na=["-1"], column_weights={"umsatz": 2}).result
-    assert shlex.split(snippets.command(result, ENGLISH)) == [
-        *("zentroid", "analyse", "my customers.csv", "--na=-1", "-k", "2"),
-        *("--column-weights", "umsatz=2", "--names", "a b", "c", "--lang", "en"),
-    ]
+    options = {"k": 2, "names": ["a b", "it's"], "na": ["-1"], "column_weights": {"umsatz": 2}, "keep_rows": True}
+    (shell, command), *others = commands(zentroid.analyse(path, **options).result, ENGLISH).items()
+    assert not shell and not others
+    assert command.startswith('zentroid analyse "my customers.csv" "--na=-1" --keep-rows -k 2')
+    assert shlex.split(command)[-7:] == ["--column-weights", "umsatz=2", "--names", "a b", "it's", "--lang", "en"]
+
+
+def test_a_dollar_needs_a_command_for_each_shell(tmp_path):
+    customers().write_csv(path := tmp_path / "t.csv")
+    found = commands(zentroid.analyse(path, k=2, names=["$big", "it's"]).result, ENGLISH)
+    assert shlex.split(found["bash, zsh"])[-4:-2] == ["$big", "it's"]
+    assert "--names '$big' 'it''s' --lang" in found["PowerShell"]
 
 
 def test_swiss_thousands_in_a_comma_file(tmp_path, monkeypatch):

@@ -6,11 +6,12 @@ import sys
 from dataclasses import replace
 
 import pytest
+from examples import subscribers
 from rich.console import Console
 
+import zentroid
 from zentroid.findings import Finding
 from zentroid.report.language import Language
-from zentroid.report.names import group_names
 from zentroid.report.paragraph import paragraph
 from zentroid.report.terminal import assignment_summary, summary
 
@@ -43,20 +44,33 @@ def test_the_paragraph_has_everything_to_paste(customer_result):
 
 
 def test_noise_never_reads_like_a_discovery(noise_result):
-    assert paragraph(noise_result, ENGLISH).startswith("No separated groups found")
-    assert printed(summary(noise_result, GERMAN)).startswith("Keine getrennten Gruppen gefunden")
+    assert "not a finding" in paragraph(noise_result, ENGLISH)
+    text = printed(summary(noise_result, GERMAN))
+    assert text.startswith("300 Zeilen, eingeteilt in") and "Eine Einteilung von vielen." in text
 
 
 def test_the_verdict_says_which_group_stands_apart(customer_result):
     groups = tuple(replace(group, apart=group.number == 3) for group in customer_result.groups)
     words = paragraph(replace(customer_result, verdict="separated", groups=groups), ENGLISH)
-    assert "one of which stands apart" in words
-    assert "around group 3." in words
+    assert "Group 3 stands clearly apart" in words
+
+
+def test_the_paragraph_and_the_terminal_have_levels_and_outcomes(subscriber_result):
+    churn = subscriber_result.outcomes[0].measure.values
+    for text in (paragraph(subscriber_result, ENGLISH), " ".join(printed(summary(subscriber_result, ENGLISH)).split())):
+        assert f"“churn” ranges from {churn[2]:.0%} in group 2 to {churn[1]:.0%} in group 1." in text
+        assert "of the total of “revenue”" in text
+        assert "contract: Monthly" in text
+
+
+def test_known_labels_that_are_no_counterpart_do_not_read_as_unrelated():
+    result = zentroid.analyse(subscribers()[0], columns="months", k=3, compare="churn").result
+    assert "but they differ in them. “churn” ranges from" in paragraph(result, ENGLISH)
 
 
 def test_groups_that_were_missed_are_not_denied(customer_result):
     missed = replace(customer_result, verdict="reproducible", findings=(Finding("other_groups", k=2),))
-    assert "though the data has groups that are" in paragraph(missed, ENGLISH)
+    assert "The data has groups with gaps between them" in paragraph(missed, ENGLISH)
 
 
 def test_criteria_that_disagree_are_named(customer_result):
@@ -64,19 +78,13 @@ def test_criteria_that_disagree_are_named(customer_result):
     assert "some favour k = 2 (silhouette)" in paragraph(replace(customer_result, choice=choice), ENGLISH)
 
 
-def test_names(customer_result, penguin_result, ring_result):
-    assert "short bill" in group_names(penguin_result, ENGLISH)[1]
-    assert group_names(customer_result, GERMAN)[1] == "viele Besuche, Umsatz mittel"
-    assert set(group_names(ring_result, ENGLISH).values()) == {"inner layer", "outer layer"}
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "ascii"])
-@pytest.mark.parametrize("name", ["penguin_result", "large_result", "marked_up_result"])
+@pytest.mark.parametrize("name", ["penguin_result", "large_result", "marked_up_result", "subscriber_result"])
 def test_the_summary_fits_any_console(request, name, encoding):
     result = request.getfixturevalue(name)
     text = printed(summary(result, GERMAN), encoding)
     assert max(map(len, text.splitlines())) <= 80
-    assert str(result.groups[0].size) in text
+    assert str(result.groups[0].rows) in text
 
 
 def test_brackets_stay_brackets_and_escapes_stay_out(marked_up_result):

@@ -143,6 +143,7 @@ class Namer:
         shapes = shapes_of(self.curves(labels), np.array(spreads), self.series)
         coordinates = np.searchsorted(self.preparation.owners, self._in_series)
         levels = [Degree(None, degree) for degree in degrees(z[:, coordinates].mean(axis=1)).tolist()]
+        levels = [] if self.preparation.row_scale else levels
         parts: list[Sequence[Trait]] = [part for part in (levels, shapes) if len(set(part)) > 1]
         return [[part[label] for part in parts or [shapes]] for label in range(len(z))]
 
