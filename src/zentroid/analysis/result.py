@@ -111,6 +111,7 @@ class Result:
     columns: tuple[Column, ...]
     identifiers: tuple[str, ...]  # columns that have another value in each row
     computed: tuple[str, ...]  # columns that a roll-up made
+    percentages: tuple[str, ...]  # columns in which 0.12 is to be shown as 12 %
     titles: dict[str, str]  # column -> the label that the file gives it
     set_aside: dict[str, str]  # column -> reason code
     types: dict[str, str]  # of the columns that are clustered or describe the groups

@@ -84,6 +84,12 @@ class Language(Formatter):
             return self.number(value, decimals_for(period, 3) - (period >= 20))
         return "{:02}:{:02}".format(*divmod(round(value * 12) * 5 % 1440, 60))
 
+    def between(self, low: str, high: str) -> str:
+        """A range of two formatted numbers. A dash beside a minus would be hard to read."""
+        if "−" in low + high or ">" in low + high or "<" in low + high:
+            return self.gettext("{low} to {high}", low=low, high=high)
+        return f"{low.removesuffix('%').rstrip()}–{high}"
+
     def quoted(self, text: object) -> str:
         return self.gettext("“{text}”", text=clipped(str(text), _LONGEST_QUOTE))
 

@@ -133,7 +133,7 @@ class Subject:
         if measure.level is not None:
             return self.level(measure)
         if isinstance(variable, Rating):
-            return "–".join(map(self.language.exact, (variable.levels[0], variable.levels[-1])))
+            return self.language.between(*map(self.language.exact, (variable.levels[0], variable.levels[-1])))
         return self.labels[measure.column].unit
 
     def short_label(self, measure: Measure) -> str:
@@ -152,6 +152,8 @@ class Subject:
         profile = self.profiles[measure.column]
         if measure.level is not None:
             return self.language.percent(value, int(0 < measure.overall < 0.05))
+        if measure.column in self.result.percentages:
+            return self.language.percent(value, min(max(profile.decimals - 2, 0), 2))
         if isinstance(profile.variable, Cycle):
             return self.language.on_cycle(value, profile.variable.period)
         if self.result.set_aside.get(measure.column) == "year" and math.isfinite(value):

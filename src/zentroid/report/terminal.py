@@ -118,6 +118,9 @@ class _Screen:
 
 def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
     result, found = subject.result, verdict(subject)
+    log = [finding for finding in result.findings if finding.code == "looks_like_log"]
+    for note in cautions(log, subject.language):  # first, since all that follows is then not what was wanted
+        yield Text("\n").join([pen.text(f"{note.text} {note.purpose}:", "bold yellow"), pen.text(note.option, "cyan")])
     yield Text("\n").join(
         [pen.text(headline(subject), "bold"), *map(pen.text, filter(None, [" ".join(lead(subject))]))]
     )
@@ -128,7 +131,7 @@ def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
     choice = [why_k(subject), *runners_up(subject), *next_solutions(subject)]
     yield pen.text(" ".join([scores(subject), *choice, *comparison(subject)]))
     untold = [finding for finding in result.findings if finding.code != "partly_separated"]  # it is the verdict
-    yield from _findings(pen, untold, subject.language, result.set_aside)
+    yield from _findings(pen, [finding for finding in untold if finding not in log], subject.language, result.set_aside)
 
 
 def _groups(pen: _Pen, subject: Subject) -> Table:

@@ -68,7 +68,7 @@ class Namer:
         found: dict[int, Layer] = {}
         for outer in np.argsort(-radii, kind="stable").tolist():
             inside = np.linalg.norm(means - means[outer], axis=1) < radii[outer] / 2
-            inside &= np.abs(z - z[outer]).max(axis=1) < 2 * MIDDLING
+            inside &= np.abs(z - z[outer]).max(axis=1) < MIDDLING
             nest = [
                 label for label in np.argsort(radii, kind="stable").tolist() if inside[label] and label not in found
             ]
@@ -101,7 +101,7 @@ class Namer:
         owners, count = self.preparation.owners, len(self.preparation.variables)
         merits = candidates.merits(label) * candidates.is_news[label]
         if count == 2 and merits.any():
-            merits = candidates.merits(label)
+            merits = candidates.merits(label) * ~candidates.fits(label, slice(None)).all(axis=0)
         picks: list[int] = []
         while len(picks) < (3 if count == 3 else 2) and merits.max() > 0:
             # Of columns that say the same, the table's first is usually the whole, and the others its parts.

@@ -17,6 +17,8 @@ from zentroid.analysis.profile.tabulation import Tabulation
 from zentroid.analysis.result import Column
 from zentroid.model.variables import Cycle, Flag, Number, Variable
 
+_EVEN = 0.1  # the length of a cycle's mean vector, below which its direction is mere chance
+
 
 def clustered_profiles(grouping: Grouping, rows: Rows, columns: Sequence[Column]) -> Iterator[Profile]:
     """They have no marks: the groups were made to differ in these columns, so a test would say nothing."""
@@ -87,7 +89,10 @@ class _Figures:
         measures = []
         if isinstance(variable, Number | Cycle):
             means = np.array([summary.center for summary in summaries])
-            measures.append(self._measure(None, means, overall.center, self.effects, self.spreads, numbering))
+            is_even = isinstance(variable, Cycle) and np.hypot(*self.tally.sum(axis=0)) < _EVEN * self.weight.sum()
+            measures.append(
+                self._measure(None, means, np.nan if is_even else overall.center, self.effects, self.spreads, numbering)
+            )
             strength = inference.correlation_ratio(measures[0].separation, len(means), self.rows.sum())
         else:
             strength = inference.cramers_v(self.tally, self.rows.sum())

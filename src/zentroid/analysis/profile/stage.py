@@ -84,6 +84,10 @@ def profile(
         columns=columns,
         identifiers=_identifiers(audit),
         computed=tuple(table.roles),
+        percentages=(
+            *(name for name, declared in table.declared.items() if declared.is_percentage),
+            *table.roles.keys() & {"returned_share"},
+        ),
         titles=titles,
         set_aside=set_aside,
         types=audit.columns.types,

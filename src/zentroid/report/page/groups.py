@@ -1,6 +1,7 @@
 """A portrait of each group."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from zentroid.analysis.profile.records import Condition, Measure, Rule
 from zentroid.analysis.result import Group
@@ -138,7 +139,10 @@ def _condition(subject: Subject, condition: Condition) -> str:
     if isinstance(variable, Cycle):
         start, end = (language.on_cycle(x or 0, variable.period) for x in (condition.above, condition.up_to))
         return _("{column} from {low} to {high}", column=name, low=start, high=end)
-    low, high = (None if x is None else label.amount(language.exact(x)) for x in (condition.above, condition.up_to))
+    ends = [condition.above, condition.up_to]
+    if condition.column in subject.result.percentages:
+        label, ends = replace(label, unit="%"), [x and 100 * x for x in ends]
+    low, high = (None if x is None else label.amount(language.exact(x)) for x in ends)
     if low and high:
         return _("{column} over {low} but at most {high}", column=name, low=low, high=high)
     if low:

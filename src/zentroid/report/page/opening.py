@@ -19,9 +19,11 @@ from zentroid.report.verdict import verdict as worded_verdict
 
 MOST_GROUPS = profiles.MOST_ACROSS
 _OUTCOMES_BESIDE = 2  # the groups; further ones stand above the profile
-_LINES = 41  # of a table, that an A4 page has room for
+_LINES = 42.5  # of a table, that an A4 page has room for
 _FIXED_LINES = 15  # that headings, verdict and notes take
-_FIGURE_LINES = 14
+_FIGURE_LINES = 15.5
+_FEWEST_LINES = 5  # that make an exhibit
+_FEWEST_GROUPS = 6  # that are listed, however little room is left
 _CHARACTERS = 90  # of a line of text
 
 
@@ -31,10 +33,13 @@ def headline(subject: Subject) -> Iterator[Block]:
         yield Words(" ".join(sentences), "lead")
 
 
-def groups(subject: Subject, most: int = MOST_GROUPS) -> Iterator[Block]:
-    """Their names and sizes, with the first outcomes."""
+def groups(subject: Subject, most: int | None = None) -> Iterator[Block]:
+    """Their names and sizes, with the first outcomes. By default, as many groups as the page has room for."""
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    beside, shown = summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE], subject.leading_groups(most)
+    beside, shown = (
+        summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE],
+        subject.leading_groups(most or _listed(subject)),
+    )
     head: list[Cell | str] = [_("Group"), capitalised(subject.units)]
     head.append(Cell(_("Share"), _("by weight") if result.options.weights else "", style="barred"))
     total: list[Cell | str] = [_("All"), language.number(subject.grouped), ""]
@@ -82,7 +87,7 @@ def exhibit(subject: Subject) -> Iterator[Block]:
     """What the groups are like, in the form that suits the columns."""
     result, _ = subject.result, subject.language.gettext
     figure = pictures.leading_figure(subject)
-    if figure != "curves":
+    if figure != "curves" and _room(subject) >= _FEWEST_LINES:
         yield Heading(_("What sets the groups apart") if result.k > 1 else _("The table as a whole"))
         yield profiles.leading_table(subject, _room(subject) - _FIGURE_LINES * has_figure(subject))
     if has_figure(subject):
@@ -102,15 +107,21 @@ def _further_outcomes(subject: Subject) -> list[Outcome]:
     return [o for o in subject.result.outcomes if levels[o.measure.column] > 2 or o in leading[_OUTCOMES_BESIDE:]]
 
 
-def _room(subject: Subject) -> float:
-    """The lines that are left for the exhibit on paper, roughly."""
+def _listed(subject: Subject) -> int:
+    needed = -4 + _FIGURE_LINES * bool(subject.result.curves)  # without a table, the lines of its head are free
+    return next((n for n in range(MOST_GROUPS, _FEWEST_GROUPS, -1) if _room(subject, n) >= needed), _FEWEST_GROUPS)
+
+
+def _room(subject: Subject, listed: int | None = None) -> float:
+    """The lines that are left for the exhibit on paper, roughly, after so many groups."""
+    listed = listed or _listed(subject)
     beside = min(len(summary.leading_outcomes(subject)), _OUTCOMES_BESIDE)
     lines = _FIXED_LINES + len(" ".join(summary.lead(subject))) // _CHARACTERS + 1.5 * bool(beside)
-    for group in subject.leading_groups(MOST_GROUPS):
+    for group in subject.leading_groups(listed):
         texts = [subject.names[group.number], " · ".join(_remarks(subject, group))]
         wrapped = sum(math.ceil(len(text) / (_CHARACTERS * (0.65, 0.4, 0.22)[beside])) for text in texts)
         lines += 0.6 + 0.65 * max(wrapped, 2 * bool(beside))
-    lines += 1.2 * (bool(subject.result.noise) + (subject.result.k > MOST_GROUPS))
+    lines += 1.2 * (bool(subject.result.noise) + (subject.result.k > listed))
     if further := _further_outcomes(subject):
         lines += 2 + 1.5 * min(len(further), profiles.MOST_OUTCOMES)
     return _LINES - lines - sum(1.5 + 0.8 * len(str(note)) / _CHARACTERS for note in _alerts(subject))

@@ -47,7 +47,7 @@ def leading_table(subject: Subject, lines: float) -> Table:
     notes = [_("Colour marks figures above that of all {units}, and grey those below.", units=subject.units)] * (
         result.k > 1
     )
-    notes += _scale_ends(subject, measures)
+    notes += _scale_ends(subject, [*measures, *others])
     if (shown := len({measure.column for measure in measures})) < len(result.columns):
         notes.append(
             _("These are {shown} of {count} columns; profile.xlsx has all.", shown=shown, count=len(result.columns))
@@ -71,12 +71,7 @@ def outcome_table(subject: Subject, outcomes: Sequence[Outcome]) -> Table:
 def interval(subject: Subject, outcome: Outcome, number: int) -> str:
     if not all(map(math.isfinite, outcome.intervals[number])):
         return ""
-    low, high = (subject.figure(outcome.measure, end) for end in outcome.intervals[number])
-    return (
-        subject.language.gettext("{low} to {high}", low=low, high=high)
-        if "−" in low
-        else f"{low.rstrip(chr(160) + '%')}–{high}"
-    )
+    return subject.language.between(*(subject.figure(outcome.measure, end) for end in outcome.intervals[number]))
 
 
 def side_by_side(subject: Subject) -> Iterator[Block]:
