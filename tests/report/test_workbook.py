@@ -15,7 +15,9 @@ from zentroid.report.workbook import workbook
 
 
 def cells(content, sheet=0):
-    return CalamineWorkbook.from_filelike(BytesIO(content)).get_sheet_by_index(sheet).to_python()
+    return (
+        CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False).get_sheet_by_index(sheet).to_python()
+    )
 
 
 def part(content, name):
