@@ -31,6 +31,7 @@ class Database:
             self.connection = {"sqlite": sqlite3, "duckdb": duckdb}[engine].connect(":memory:")
 
     def store(self, frame, name, quote=lambda name: '"' + name.replace('"', '""') + '"'):
+        frame = frame.with_columns(place=pl.int_range(frame.height))  # PostgreSQL may store rows in another order
         if self.engine == "sqlite":
             frame = frame.cast({pl.Time: pl.String})
         columns = ", ".join(f"{quote(column)} {_TYPES[dtype.base_type()]}" for column, dtype in frame.schema.items())
@@ -45,7 +46,7 @@ class Database:
     def groups(self, model, table="t", **options):
         """Each row's group and its name. The query is stored as a table, which allows no name twice."""
         self.connection.execute(f"CREATE TABLE answer AS {model.to_sql(table, dialect=self.dialect, **options)}")
-        cursor = self.connection.execute("SELECT * FROM answer")
+        cursor = self.connection.execute("SELECT * FROM answer ORDER BY place")
         self.columns, rows = [column[0] for column in cursor.description], cursor.fetchall()
         self.connection.execute("DROP TABLE answer")
         return [row[-2:] for row in rows]

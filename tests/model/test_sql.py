@@ -213,14 +213,14 @@ def test_an_unforeseen_group_column_does_not_change_the_names(database):
     table, model = fitted("k-means")
     database.store(table.with_columns(group=pl.lit(1, pl.Int64)), "t")
     rows = database.connection.execute(model.to_sql("t", dialect=database.dialect)).fetchall()
-    assert [row[-2:] for row in rows] == assigned(model, table)
+    assert [row[-2:] for row in sorted(rows, key=lambda row: row[table.width + 1])] == assigned(model, table)
 
 
 def test_the_distances_are_those_of_assign(database):
     table, model = fitted("k-means")
     database.store(table.slice(1), "t")
     columns = ", ".join(f"zentroid_distance_{number}" for number in model.names)
-    query = f"SELECT {columns} FROM ({model.to_sql('t', dialect=database.dialect)}) AS q"
+    query = f"SELECT {columns} FROM ({model.to_sql('t', dialect=database.dialect)}) AS q ORDER BY place"
     squares = np.array(database.connection.execute(query).fetchall(), float)
     assert np.allclose(np.sqrt(squares.min(axis=1)), model.assign(table.slice(1))["distance"])
 
