@@ -44,6 +44,9 @@ SET_ASIDE = {
     "Invoice No.": (rng.normal(5000, 300, N).round(), "key"),
     "custno": (rng.normal(5000, 300, N).round(), "key"),
     "zip": (rng.choice([0, 601, *rng.integers(1000, 99_999, 40)], N), "key"),
+    "Postleitzahl": (rng.normal(50_000, 9000, N).round(), "key"),
+    "Tracking No": (rng.normal(50_000, 900, N).round(), "key"),
+    "Lieferant": (rng.choice(rng.integers(70_000, 79_999, 15), N), "code"),
     "Subject": (rng.integers(1, 80, N), "key"),
     "joined": (rng.normal(45_000, 300, N).round(), "date"),
     "aufgenommen": (rng.integers(44_000, 45_500, N), "date"),
@@ -94,6 +97,11 @@ KEPT = {
     "weight": rng.normal(75, 12, N),
     "Gehalt": rng.integers(38_000, 47_000, N),
     "reaction time": rng.lognormal(6, 0.3, N).round(),
+    "fare INR": rng.integers(100, 5000, N),
+    "COD": rng.integers(100, 5000, N),
+    "post_weight": rng.normal(75, 12, N),
+    "seed number": rng.poisson(12, N),
+    "Duration (in seconds)": rng.lognormal(5, 0.5, N).round(),
     "cluster size": rng.poisson(6, N),
     "far from zero": 1e9 + rng.normal(size=N),
 }
@@ -221,6 +229,10 @@ def test_a_key_is_clustered_only_where_it_is_named_itself():
     table = beside_measurements("id", np.arange(N))
     assert audit(table, columns="*").set_aside == {"id": "running_number"}
     assert clustered(audit(table, columns=["id", "age"])) == ["id", "age"]
+
+
+def test_a_named_column_of_many_numbers_is_no_category_for_a_hint():
+    assert variable(audit(beside_measurements("day", rng.integers(1, 90, N)), columns="day"), "day").type == "number"
 
 
 def test_outcomes_describe_the_groups():

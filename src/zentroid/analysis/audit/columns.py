@@ -72,7 +72,7 @@ def choose_columns(
     described = {
         name: variable
         for name, reason in aside.items()
-        if (variable := _describing(columns[name], "weights" if name in ours else reason, named))
+        if (variable := _describing(columns[name], name in ours or reason == "weights", named))
     }
     candidates = [columns[name] for name in aside if name not in named.excluded and name not in ours]
     return Columns(
@@ -126,7 +126,9 @@ def _clustered(column: Column, before: AnyVariable | None, named: Named) -> AnyV
         variable = like_before(column, before)
     else:
         variable = None if is_private else variable_for(column)
-    if variable is None and Sign.NUMBERS in column.signs:  # codes of which none repeats
+    # Numbers of which none repeats, or hundreds of them under a name such as "day", are no levels.
+    is_doubtful = before is None and _is_category_by_hint(column) and has_many_levels(column)
+    if Sign.NUMBERS in column.signs and (variable is None or is_doubtful):
         variable = variable_for(replace(column, role=Role.NUMBER))
     if variable is None:
         raise InputError(
@@ -140,10 +142,14 @@ def _clustered(column: Column, before: AnyVariable | None, named: Named) -> AnyV
     return variable.but(weight=float(wish.value) if wish else before.weight if before else 1.0)
 
 
-def _describing(column: Column, reason: str, named: Named) -> AnyVariable | None:
+def _is_category_by_hint(column: Column) -> bool:
+    return Sign.HINTS_AT_CATEGORY in column.signs and not column.signs & {Sign.TYPED, Sign.LABELLED}
+
+
+def _describing(column: Column, is_bookkeeping: bool, named: Named) -> AnyVariable | None:
     """None where it says nothing about a group, cannot be read, or could give a person away."""
     contents, is_asked_for = column.contents, named.outcomes.get(column.name, False)
-    speaks = column.varies and reason != "weights" and column.role in _DESCRIBING
+    speaks = column.varies and not is_bookkeeping and column.role in _DESCRIBING
     if speaks and has_many_levels(column):
         speaks = column.name not in named.excluded and 2 * sum(level_counts(column).values()) >= contents.filled
     is_private = column.role in (Role.CONTACT, Role.FREE_TEXT, Role.KEY) and Sign.TEXT in column.signs

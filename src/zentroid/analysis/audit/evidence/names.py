@@ -51,14 +51,14 @@ def _head_signs(phrase: list[str], qualifier: list[str]) -> Iterator[Sign]:
     personal = known.PERSON.any_of(words)
     if known.SURVEY_WEIGHT.any_of(phrase) or (head in known.WEIGHT and known.SAMPLING.any_of(phrase[:-1])):
         yield Sign.NAMED_SURVEY_WEIGHT
+    elif head in known.POSTCODE or (known.POSTCODE.any_of(phrase) and not _is_quantity(words, head)):
+        yield Sign.NAMED_POSTCODE
     elif _is_quantity(words, head):
         yield Sign.NAMED_QUANTITY
     elif known.CONTACT.any_of(phrase) and not (head in known.CATEGORY or head in known.DATE or head == "id"):
         yield Sign.NAMED_CONTACT
     elif known.CLUSTER.any_of(phrase):
         yield Sign.NAMED_CLUSTER
-    elif known.POSTCODE.any_of(phrase):
-        yield Sign.NAMED_POSTCODE
     elif known.PERSONAL.any_of(phrase) or (head == "name" and (personal or known.NAME_PART.any_of(phrase))):
         yield Sign.NAMED_PERSONAL_ID
     elif _is_identifier(words, head):
@@ -86,7 +86,7 @@ def _is_identifier(words: list[str], head: str) -> bool:
         return True
     of_something = known.PERSON.any_of(words) or known.THING.any_of(words)
     numbered = head in known.NUMBER_OF or words[0] in known.NUMBER_OF or words[0] == "nr"
-    return head in known.ID or words[0] == "id" or (of_something and numbered)
+    return head in known.ID or (len(words) > 1 and words[0] in ("id", "cod")) or (of_something and numbered)
 
 
 def _sign_of_word(word: str) -> Sign | None:
@@ -103,7 +103,7 @@ def _sign_of_word(word: str) -> Sign | None:
     ):
         if word in words:
             return sign
-    return Sign.NAMED_UNIT if word.endswith("id") and word not in known.ENDS_IN_ID else None
+    return Sign.NAMED_UNIT if known.GLUED_ID.fullmatch(word) else None
 
 
 def _side_signs(phrase: list[str], everything: list[str]) -> Iterator[Sign]:
@@ -116,7 +116,10 @@ def _side_signs(phrase: list[str], everything: list[str]) -> Iterator[Sign]:
         (not is_per and known.YEAR.any_of(phrase), Sign.NAMED_YEAR),
         (not is_per and head in known.HOUR, Sign.NAMED_HOUR),
         (head in known.DIRECTION, Sign.NAMED_DIRECTION),
-        (len(everything) == 1 and head in known.WEIGHT, Sign.HINTS_AT_WEIGHT),
+        (
+            head in known.WEIGHT and all(word in known.PERSON or word == "final" for word in everything[:-1]),
+            Sign.HINTS_AT_WEIGHT,
+        ),
         (known.PARADATA_HINT.any_of(everything), Sign.HINTS_AT_PARADATA),
         (known.BACKGROUND.any_of(everything), Sign.NAMED_BACKGROUND),
         (head in known.TARGET and (len(everything) == 1 or len(head) > 5), Sign.NAMED_TARGET),

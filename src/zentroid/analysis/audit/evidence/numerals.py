@@ -100,7 +100,7 @@ def _year_signs(column: Distribution) -> Iterator[Sign]:
 
 def _key_signs(column: Distribution, few: bool) -> Iterator[Sign]:
     low, high = column.values[0], column.values[-1]
-    if column.quantile(0.5) >= 1e5:
+    if column.quantile(0.5) >= 1e6:
         yield Sign.LONG_NUMBERS
     if len(column) < 8:
         return

@@ -50,7 +50,7 @@ class Sign(IntEnum):
     RUNNING = auto()  # evenly stepped, each about equally often
     ISSUED = auto()  # they collide, or leave holes, far less often than measurements do
     NUMBERED_HIGH = auto()  # under such a name, from 100 up, where a count would begin lower
-    LONG_NUMBERS = auto()  # six digits or more
+    LONG_NUMBERS = auto()  # seven digits or more
     SAME_LENGTH = auto()  # seven digits or more, and all as many
     SAME_PREFIX = auto()  # nine digits or more, of which the first are always the same
     DATES = auto()

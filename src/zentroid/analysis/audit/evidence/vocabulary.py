@@ -17,11 +17,11 @@ class Words:
 
     def __init__(self, *lines: str) -> None:
         entries = folded(" ".join(lines)).split()
-        self._whole = frozenset(entries)
+        self._whole = frozenset(entry.removeprefix("-") for entry in entries)
         self._endings = tuple(entry[1:] for entry in entries if entry.startswith("-"))
 
     def __contains__(self, word: str) -> bool:
-        return word in self._whole or word.endswith(self._endings)
+        return word in self._whole or word[2:].endswith(self._endings)  # INR is no number, and Skonto no account
 
     def any_of(self, words: list[str]) -> bool:
         return any(word in self for word in words)
@@ -51,8 +51,8 @@ QUANTITY = Words(
     "cantidad età importo prezzo idade leeftijd",
 )
 ID = Words(
-    "id ids uid uuid guid sku ean gtin upc isbn ssn isin vin pk fk identifier -code cod codigo codice kod lfd",
-    "idno numer cislo nro -numero fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
+    "id ids uid uuid guid sku ean gtin upc isbn ssn isin identifier -code codigo codice kod lfd idno numer cislo",
+    "nro -numero fips ags -nr -nummer -schlüssel -kennung -kennziffer -kennzeichen -编号 -番号",
 )
 NUMBER_OF = Words("no num number numero key ref")
 # In German these may as well be plurals, and so counts.
@@ -61,9 +61,8 @@ UNIT = Words(
     "school firm company household family hospital clinic farm account supplier vendor manager schule firma",
     "haushalt betrieb klinik -konto lieferant vertreter vorgesetzter",
 )
-ENDS_IN_ID = Words(
-    "-aid -oid -acid -valid -liquid -fluid -solid -lipid -humid -bid -grid -kid -mid -brid covid rapid arid",
-)
+# Ends in "id" and is no word such as paid, acid or liquid.
+GLUED_ID = re.compile(r"(?!.*(?:a|o|ac|val|qu|flu|sol|lip|hum|gr|br|cov|rap)id$).{2,}id")
 PERSON = Words(
     "customer cust client cliente user usr member patient subject subj respondent resp participant person",
     "employee emp student pupil player visitor donor owner contact kunde kunden klant mitglied nutzer teilnehmer",
@@ -75,30 +74,29 @@ THING = Words(
     "facture commande",
 )
 PERSONAL = Words("surname firstname lastname fullname username vorname nachname familienname")
-POSTCODE = Words("-plz npa -postleitzahl zip zipcode postcode postal postalcode -邮编")
+POSTCODE = Words("-plz npa zip zipcode postcode postal postalcode -邮编 -leitzahl")
 NAME_PART = Words("first last full given family middle")
 CATEGORY = Words(
-    "-type category cat class -group segment -status region channel department dept sex gender race ethnicity",
-    "religion species occupation industry sector kind -typ -kategorie -klasse -gruppe -kanal -region -abteilung",
-    "-branche -kostenstelle bundesland kanton geschlecht familienstand beruf art -ungsart catégorie sexe tipo",
-    "sexo categoria -类型 -类别",
+    "-type category class -group segment -status region channel department dept sex gender race ethnicity",
+    "religion species occupation industry sector -typ -kategorie -klasse -gruppe -kanal -region -abteilung",
+    "-branche -kostenstelle bundesland kanton geschlecht familienstand beruf -ungsart catégorie sexe tipo sexo",
+    "categoria -类型 -类别",
 )
 CATEGORY_HINT = Words(
     "label target departement -kreis kostenst kst store shop branch office site center centre plant warehouse",
     "market city town state county country district zone team brand model method plan color colour cohort wave",
     "batch season month quarter week weekday day year nationality marital language -filiale -standort -bezirk",
     "-gebiet land stadt ort werk marke farbe tarif sprache welle monat quartal woche wochentag kalenderwoche tag",
-    "jahr pays ville mois magasin pais ciudad tienda",
+    "jahr pays ville mois magasin pais ciudad tienda art kind cat",
 )
-LEADING = Words(
-    "id numer cislo nummer kod cod code codigo codice tipo type date datum dt fecha"
-)  # as in id_cliente and dt_customer
+# These may lead a name, as in code_postal and date_achat.
+LEADING = Words("numer cislo nummer kod code codigo codice tipo type date datum fecha")
 DATE = Words(
-    "-timestamp date dt dob datetime birthdate birthday -datum -zeitstempel geburtstag stichtag fecha -日期",
+    "-timestamp date dob datetime birthdate birthday -datum -zeitstempel geburtstag stichtag fecha -日期",
 )
 DATE_HINT = Words(
     "time ts epoch at on am since seit start end day data created updated modified joined signup registered",
-    "opened closed hired born login -zeit -zeitpunkt -beginn -ende -eintritt -austritt erstellt",
+    "opened closed hired born login -zeit -zeitpunkt -beginn -ende -eintritt -austritt erstellt dt",
 )
 YEAR = Words("-year -yr yob born built founded vintage cohort -jahr jahrgang année año anno ano jaar rok -年份")
 HOUR = Words("hour hr stunde uhrzeit heure hora")
@@ -113,9 +111,7 @@ COMMENT = Words(
 )
 CLUSTER = Words("cluster clusters kmeans qcl tsc clu")
 WEIGHT = Words("weight weights wt wgt wght gewicht gew poids peso")
-SAMPLING = Words(
-    "survey sampling design population pop post stratification raking rake person respondent household hh",
-)
+SAMPLING = Words("survey sampling design population stratification raking rake household hh")
 SURVEY_WEIGHT = Words(
     "pweight dweight pspwght anweight fnlwgt -gewichtung -gewichtungsfaktor -hochrechnungsfaktor -designgewicht",
     "-stichprobengewicht -personengewicht pondération ponderacion ponderador weighting",
