@@ -17,6 +17,7 @@ _HOMES = {
     "KMeans": "estimators.kmeans",
     "KMedoids": "estimators.kmedoids",
     "LeftOutWarning": "errors",
+    "LatentClass": "estimators.latent_class",
     "Model": "api.saved",
     "PENGUINS": "api.demo",
     "analyse": "api.analysis",

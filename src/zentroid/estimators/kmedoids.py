@@ -12,10 +12,11 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from zentroid.algorithms.distance_table import table_between
+from zentroid.algorithms.gower import mixed_rows
 from zentroid.algorithms.medoids import k_medoids
 from zentroid.algorithms.neighbours import nearest_in
 from zentroid.algorithms.spaces import Space, fitted_options, spaces_of
-from zentroid.estimators.gower import Encoding
+from zentroid.estimators.gower import fit_gower
 from zentroid.estimators.validation import dense_rows, row_weights
 
 
@@ -77,7 +78,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         self._validate_params()
         options = self.metric_params or {}
         if self.metric == "gower":
-            self._encoding, rows, self._metric = Encoding.fit(X, **options)
+            self._encoding, rows, self._metric = fit_gower(X, **options)
             validate_data(self, X, skip_check_array=True)
             self._options = {}
         else:
@@ -137,7 +138,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         check_is_fitted(self)
         if self.metric == "gower":
             validate_data(self, X, reset=False, skip_check_array=True)
-        rows = self._encoding.rows(X) if self.metric == "gower" else self._dense(X, reset=False)
+        rows = mixed_rows(*self._encoding.encode(X)) if self.metric == "gower" else self._dense(X, reset=False)
         assert self._medoids is not None
         return spaces_of(rows, self._medoids, self._metric, **self._options)
 

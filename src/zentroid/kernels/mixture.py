@@ -10,6 +10,7 @@ from zentroid.kernels.jit import kernel
 from zentroid.kernels.simd import SPAN, dot, exp, item, load, load_strided, log, multiply_add, put, repeat, store, where
 
 TILE = 64
+_SLOPE_STEPS, _SLOPE_TOLERANCE = 30, 1e-3
 _NEGLIGIBLE = -300.0  # a smaller log responsibility counts as none; its products would be slow subnormal numbers
 
 
@@ -92,3 +93,43 @@ def count_levels(slots: np.ndarray, joint: np.ndarray, counts: np.ndarray, scrat
                 for cell in range(first, first + columns):
                     at = span * levels * SPAN + item(slots, cell)
                     store(counts, at, load(counts, at, SPAN) + shares)
+
+
+@kernel(allocates=False)
+def fit_slopes(
+    targets: np.ndarray, sizes: np.ndarray, firsts: np.ndarray, levels: np.ndarray, probabilities: np.ndarray
+) -> None:
+    """For each rating, fit P(level l | component) ∝ base[l] * ratio[component] ** l to the `targets`.
+
+    The arrays have the shape (k, all levels); `sizes` holds the component's rows at each of them. `probabilities` has
+    to start in that form. Newton's step for the ratios alternates with proportional fitting of the base.
+    """
+    k, width = targets.shape
+    for rating in range(firsts.size):
+        first, count = item(firsts, rating), item(levels, rating)
+        for _ in range(_SLOPE_STEPS):
+            change = 0.0
+            for at in range(first, k * width, width):
+                mass = mean = square = wanted = 0.0
+                for level in range(count):
+                    chance = item(probabilities, at + level)
+                    mass, mean, square = mass + chance, mean + chance * level, square + chance * level * level
+                    wanted += item(targets, at + level) * level
+                slope = (wanted - mean / mass) / (square / mass - (mean / mass) ** 2 + 1e-9)
+                change += slope * slope
+                growth = 1 + abs(slope) / (1 + abs(slope) * count / 8)  # exp(|slope|), damped
+                ratio, power, mass = growth if slope > 0 else 1 / growth, 1.0, 0.0
+                for level in range(count):
+                    put(probabilities, at + level, item(probabilities, at + level) * power)
+                    mass, power = mass + item(probabilities, at + level), power * ratio
+                for level in range(count):
+                    put(probabilities, at + level, item(probabilities, at + level) / mass)
+            if change < _SLOPE_TOLERANCE**2:
+                break
+            for level in range(first, first + count):
+                wanted = fitted = 0.0
+                for at in range(level, k * width, width):
+                    wanted += item(sizes, at) * item(targets, at)
+                    fitted += item(sizes, at) * item(probabilities, at)
+                for at in range(level, k * width, width):
+                    put(probabilities, at, item(probabilities, at) * wanted / fitted)

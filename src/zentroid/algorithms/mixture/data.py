@@ -1,5 +1,6 @@
 """Rows of numbers and categories, and their layout for the kernels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -25,14 +26,16 @@ class Data:
     codes: np.ndarray  # (n, c) integers from 0; -1 is missing, and so is a code past the last level
     levels: tuple[int, ...]
     weights: np.ndarray  # (n,)
+    ratings: tuple[int, ...] = ()  # the columns of `codes` whose levels are in order
 
     @classmethod
     def of(
         cls,
         numbers: np.ndarray | None = None,
         codes: np.ndarray | None = None,
-        levels: tuple[int, ...] | list[int] = (),
+        levels: Iterable[int] = (),
         weights: np.ndarray | None = None,
+        ratings: Iterable[int] = (),
     ) -> Self:
         n = max(len(part) for part in (numbers, codes) if part is not None)
         return cls(
@@ -40,13 +43,14 @@ class Data:
             np.empty((n, 0), np.int32) if codes is None else codes,
             tuple(map(int, levels)),
             np.ones(n) if weights is None else weights,
+            tuple(map(int, ratings)),
         )
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def take(self, rows: np.ndarray | slice) -> "Data":
-        return Data(self.numbers[rows], self.codes[rows], self.levels, self.weights[rows])
+        return Data(self.numbers[rows], self.codes[rows], self.levels, self.weights[rows], self.ratings)
 
     @cached_property
     def parts(self) -> list[slice]:
@@ -96,7 +100,8 @@ class Block:
         if data.levels:
             levels = np.array(data.levels, np.int32)
             known = (data.codes >= 0) & (data.codes < levels)
-            np.copyto(slots[:n], SPAN * (data.codes + (np.cumsum(levels, dtype=np.int32) - levels)), where=known)
+            places = data.codes + (np.cumsum(levels, dtype=np.int32) - levels)
+            np.copyto(slots[:n], SPAN * places, where=known)
         weights = np.zeros(size)
         weights[:n] = data.weights
         return cls(n, tiles, slots, weights, not np.isnan(tiles).any())

@@ -8,6 +8,7 @@ import numpy as np
 
 from zentroid.algorithms.mixture.data import Block, Data
 from zentroid.algorithms.mixture.expectation import Densities, Statistics
+from zentroid.algorithms.mixture.levels import level_probabilities
 from zentroid.algorithms.mixture.records import CovarianceType, Fit, Mixture, Prior
 from zentroid.blocks.source import Blocks
 from zentroid.blocks.threads import stop_if_abandoned
@@ -56,11 +57,11 @@ def maximise(mixture: Mixture, totals: Statistics, prior: Prior = _RIDGE_ONLY) -
         means, covariances = _gaussians(mixture, totals, prior)
     probabilities = mixture.probabilities
     if mixture.levels:
-        probabilities = _level_probabilities(totals.level_counts, mixture.levels, prior.level_rows)
+        probabilities = level_probabilities(totals.level_counts, mixture.levels, mixture.ratings, prior)
     sizes = totals.sizes + EMPTY
     proportions = sizes / sum(sizes.tolist())
     kind, levels, column_weights = mixture.covariance_type, mixture.levels, mixture.column_weights
-    return Mixture(kind, proportions, means, covariances, levels, probabilities, column_weights)
+    return Mixture(kind, proportions, means, covariances, levels, probabilities, column_weights, mixture.ratings)
 
 
 def from_labels(
@@ -91,7 +92,8 @@ def from_responsibilities(
         return maximise(mixture, sum(others, first), prior)
 
     even = np.ones((k, sum(data.levels)))
-    mixture = Mixture("diag", np.ones(k), np.zeros((k, d)), np.ones((k, d)), data.levels, even, column_weights)
+    origin, unit = np.zeros((k, d)), np.ones((k, d))
+    mixture = Mixture("diag", np.ones(k), origin, unit, data.levels, even, column_weights, data.ratings)
     if d:
         # The first pass finds the means around which to sum. Missing values also need variances to be filled with.
         fills = covariance_type in ("full", "tied") and np.isnan(data.numbers).any()
@@ -127,11 +129,3 @@ def _gaussians(mixture: Mixture, totals: Statistics, prior: Prior) -> tuple[np.n
     rows = totals.moments[:, :, COUNT] * mixture.number_weights + EMPTY
     axis = 1 if mixture.covariance_type == "spherical" else 0
     return means, ((rows * covariances[:, :, 0]).sum(axis) / rows.sum(axis)).reshape(mixture.covariances.shape)
-
-
-def _level_probabilities(counts: np.ndarray, levels: tuple[int, ...], prior_rows: float) -> np.ndarray:
-    repeats = np.array(levels)
-    firsts = repeats.cumsum() - repeats
-    overall = counts.sum(axis=0) + EMPTY
-    counts = counts + (prior_rows + EMPTY) * overall / np.add.reduceat(overall, firsts).repeat(repeats)
-    return counts / np.add.reduceat(counts, firsts, axis=1).repeat(repeats, axis=1)

@@ -24,6 +24,7 @@ class Mixture:
     levels: tuple[int, ...] = ()  # how many each category has
     probabilities: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (k, all levels in turn)
     column_weights: np.ndarray | None = None  # the numbers, then the categories
+    ratings: tuple[int, ...] = ()  # the categories whose levels are in order; see `levels.py`
 
     @property
     def k(self) -> int:
@@ -47,8 +48,15 @@ class Mixture:
         """The free parameters, each counted with the weight of its column."""
         k, d = self.k, float(self.number_weights.sum())
         spreads = {"full": k * d * (d + 1) / 2, "tied": d * (d + 1) / 2, "diag": k * d, "spherical": k * (d > 0)}
-        shares = float((self.category_weights * (np.array(self.levels) - 1)).sum())
-        return k - 1 + k * (d + shares) + spreads[self.covariance_type]
+        shares = np.array(self.levels) - 1 + (k - 1) * level_freedom(self.levels, self.ratings)
+        return k - 1 + k * d + spreads[self.covariance_type] + float((self.category_weights * shares).sum())
+
+
+def level_freedom(levels: tuple[int, ...], ratings: tuple[int, ...]) -> np.ndarray:
+    """For each category, the parameters that one more component needs."""
+    freedom = np.array(levels, np.intp) - 1
+    freedom[list(ratings)] = np.minimum(freedom[list(ratings)], 1)
+    return freedom
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class Prior:
     ridge: float = 1e-6  # then added to each variance: scikit-learn's reg_covar
     floor: float = 0.0  # and no variance is lower than this
     level_rows: float = 0.0  # level probabilities are shrunk as if by so many rows with the overall shares
+    james_stein: bool = False  # and further in each category, the less its components differ beyond chance
 
 
 @dataclass(frozen=True, eq=False)

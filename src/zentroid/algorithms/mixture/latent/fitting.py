@@ -1,0 +1,125 @@
+"""The latent class model for a given number of classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from zentroid.algorithms.kmeans import search
+from zentroid.algorithms.mixture.data import Data
+from zentroid.algorithms.mixture.em import em, from_labels
+from zentroid.algorithms.mixture.expectation import most_probable
+from zentroid.algorithms.mixture.latent.canonical import Arrangement
+from zentroid.algorithms.mixture.latent.coordinates import Coordinates
+from zentroid.algorithms.mixture.records import CovarianceType, Fit, Mixture, Prior
+
+# Numbers are z-scores. The floor keeps a class from living off one repeated value, and the ridge off collinear columns.
+_PRIORS = {
+    "diag": Prior(pooled_rows=5, ridge=0, floor=0.05, level_rows=1, james_stein=True),
+    "tied": Prior(ridge=0.025, level_rows=1, james_stein=True),
+}
+_STARTS = 10
+_AXES = 24  # for every other start; the rest use as many as there are classes
+_LLOYD_STEPS, _TRIAL_STEPS, _POLISH_STEPS, _FINAL_STEPS = 10, 8, 30, 3
+_TOLERANCE = 1e-4
+
+
+def fit_classes(data: Data, k: int, seed: int = 0) -> Mixture:
+    """k latent classes, the largest first. Numbers have to be z-scores, and row weights count rows.
+
+    The result depends on neither the order of rows and columns nor the numbering of levels. A class is empty only if
+    there are fewer than k distinct rows.
+    """
+    fitter = Fitter(data, seed)
+    return fitter.finished(fitter.polished(k))
+
+
+class Fitter:
+    """Fits of one table for any k. They describe `sample`, which is in canonical form, until they are `finished`."""
+
+    def __init__(self, data: Data, seed: int) -> None:
+        self._seed, self._rows, self.arrangement = seed, data.weights.sum(), Arrangement(data)
+        self.sample = self.arrangement.sample(np.random.default_rng(seed))
+        coordinates = Coordinates.of(self.sample)
+        self.column_weights = coordinates.redundancy_weights()
+        self._scores = coordinates.principal_scores(self.column_weights, _AXES)
+        self._partitions: dict[int, list[np.ndarray]] = {}
+        self._weighted: dict[int, Fit] = {}
+
+    def weighted(self, k: int) -> Fit:
+        """Independent columns, weighed down by their redundancy. These fits are compared to choose k."""
+        if k not in self._weighted:
+            self._weighted[k] = self._best_start(k, "diag", self.column_weights)
+        return self._weighted[k]
+
+    def polished(self, k: int, least: float = 0.0) -> Mixture:
+        """The model that is reported: without column weights, with more than `least` rows in a class, largest first.
+
+        Where EM lets a class shrink below that, as it does in a table without structure, a start is kept as it is.
+        """
+        mixture = self._polished(k, least)
+        order = np.argsort(-self.sizes(mixture), kind="stable")
+        return replace(
+            mixture,
+            proportions=mixture.proportions[order],
+            means=mixture.means[order],
+            covariances=mixture.covariances if mixture.correlated else mixture.covariances[order],
+            probabilities=mixture.probabilities[order],
+        )
+
+    def finished(self, mixture: Mixture) -> Mixture:
+        """After a few steps on all rows, for the caller's columns and levels. The classes keep their order."""
+        if self._rows > self.sample.weights.sum() + 1:
+            stepped = em(
+                self.arrangement.arranged(), mixture, _PRIORS[mixture.covariance_type], _FINAL_STEPS, 0
+            ).mixture
+            if self.sizes(stepped).min() > self.sizes(mixture).min() / 2:
+                mixture = stepped
+        return self.arrangement.restored(mixture)
+
+    def sizes(self, mixture: Mixture) -> np.ndarray:
+        """The weight of the sample's rows for which each class is the most probable."""
+        return np.bincount(most_probable(mixture, self.sample), self.sample.weights, mixture.k)
+
+    def _polished(self, k: int, least: float) -> Mixture:
+        starts = [self.weighted(k)]
+        if self.sample.numbers.shape[1] > 1:
+            starts.append(self._best_start(k, "tied", self.column_weights))
+        fits = [self._run(replace(start.mixture, column_weights=None), _POLISH_STEPS) for start in starts]
+        for fit in sorted(fits, key=lambda fit: fit.bic):
+            if self.sizes(fit.mixture).min() > least:
+                return fit.mixture
+        unweighted = self._best_start(k, "diag", None).mixture
+        if self.sizes(unweighted).min() > least:
+            return unweighted
+        plain = replace(_PRIORS["diag"], james_stein=False)
+        cuts = [from_labels(self.sample, labels, k, "diag", plain) for labels in self._starts(k)]
+        return max(cuts, key=lambda mixture: self.sizes(mixture).min())
+
+    def _best_start(self, k: int, kind: CovarianceType, column_weights: np.ndarray | None) -> Fit:
+        starts = (
+            from_labels(self.sample, labels, k, kind, _PRIORS[kind], column_weights) for labels in self._starts(k)
+        )
+        best = max((self._run(start, _TRIAL_STEPS) for start in starts), key=lambda fit: fit.log_likelihood)
+        return best if best.converged else self._run(best.mixture, 100)
+
+    def _starts(self, k: int) -> list[np.ndarray]:
+        """The distinct ends of some short runs of k-means."""
+        if k not in self._partitions:
+            rng, ends = np.random.default_rng([self._seed, k]), {}
+            spaces = [np.ascontiguousarray(self._scores[:, :k]), self._scores]
+            for start in range(_STARTS if k > 1 else 1):
+                found = search(
+                    spaces[start % 2],
+                    min(k, len(self.sample)),
+                    self.sample.weights,
+                    starts=1,
+                    seed=rng,
+                    max_iter=_LLOYD_STEPS,
+                    effort=0,
+                )
+                ends[found.best.labels.tobytes()] = found.best.labels
+            self._partitions[k] = list(ends.values())
+        return self._partitions[k]
+
+    def _run(self, start: Mixture, steps: int) -> Fit:
+        return em(self.sample, start, _PRIORS[start.covariance_type], steps, _TOLERANCE)
