@@ -16,7 +16,7 @@ from zentroid.report.workbook import workbook
 
 def cells(content, sheet=0):
     return (
-        CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=False).get_sheet_by_index(sheet).to_python()
+        CalamineWorkbook.from_filelike(BytesIO(content)).get_sheet_by_index(sheet, load_merged_cells=False).to_python()
     )
 
 

@@ -13,8 +13,9 @@ _PALETTE = (
     "#882255",
     "#8c6d4f",
 )
-# For labels and levels, which are no groups.
+# For known labels and for levels, which are no groups. The second set is Paul Tol's light one, for areas with text.
 OTHER_COLOURS = ("#332288", "#cc6677", "#999933", "#44aa99", "#aa4499", "#6699cc", "#117733", "#882255", "#ddaa33")
+LEVEL_COLOURS = ("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#bbcc33")
 _BELOW, _LEVEL, _ABOVE = "#8c510a", "#ebebe8", "#01665e"  # hues that no early group has
 _SHADES = (0.0, 0.45, -0.4, 0.25, -0.2, 0.6)
 _MARKERS = "os^Dv"

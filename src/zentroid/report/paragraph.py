@@ -76,11 +76,8 @@ def scaling(subject: Subject) -> Iterator[str]:
     if len(preparation.numeric) == len(preparation.variables):
         yield _(_SCALES[result.options.scale])
     elif preparation.numeric:
-        yield (
-            _("Numbers and ratings were put on a common scale.")
-            if result.options.scale != "none"
-            else _(_SCALES["none"])
-        )
+        is_z = result.options.scale.startswith("z")
+        yield _("Numbers and ratings were standardised.") if is_z else _(_SCALES[result.options.scale])
     if preparation.nominal:
         yield _("Categories and yes/no answers entered with an indicator for each level.")
     if cycles := [subject.labels[v.name].text for v in preparation.variables if isinstance(v, Cycle)]:

@@ -151,7 +151,7 @@ class Subject:
         """One of a measure's values."""
         profile = self.profiles[measure.column]
         if measure.level is not None:
-            return self.language.percent(value, int(0 < measure.overall < 0.05))
+            return self.language.percent(value, int(profile.is_rare))
         if measure.column in self.result.percentages:
             return self.language.percent(value, min(max(profile.decimals - 2, 0), 2))
         if isinstance(profile.variable, Cycle):

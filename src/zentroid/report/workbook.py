@@ -178,7 +178,7 @@ class _Sheet:
 
     def _pattern(self, profile: Profile, measure: Measure) -> str:
         if measure.level is not None:
-            return "0.0%" if 0 < measure.overall < 0.05 else "0%"
+            return "0.0%" if profile.is_rare else "0%"
         if profile.column in self._subject.result.percentages:
             return "0.0%"
         if self._subject.result.set_aside.get(profile.column) == "year":

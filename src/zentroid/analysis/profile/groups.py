@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def groups(
             apart=bool(stability.evidence.apart[label]),
             layer=layers.get(label),
             typical=tuple(map(audit.table.identify, own[central])),
-            members=tuple(sorted(map(audit.table.identify, listed), key=str.casefold)),
+            members=tuple(sorted(map(audit.table.identify, listed), key=lambda key: normalize("NFKD", key).casefold())),
             rule=found_rules[label],
             new=numbering.moves is not None and number not in numbering.carried,
         )

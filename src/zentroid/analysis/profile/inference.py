@@ -9,16 +9,32 @@ _FEWEST_ROWS = 5  # below it, the normal approximation is no guide
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def marks(effects: np.ndarray, spreads: np.ndarray, rows: np.ndarray, tests: int) -> np.ndarray:
+def mean_marks(effects: np.ndarray, spreads: np.ndarray, rows: np.ndarray, tests: int) -> np.ndarray:
     """1 where a group lies above the other rows beyond chance, -1 where below, and else 0.
 
     `effects` and `spreads` are the groups' distances from the overall mean and their standard deviations, both in
     overall standard deviations. The z-test uses the larger of the group's own variance and the overall one, since
-    either alone is too small on one side of a skewed column. Bonferroni's correction shares the 5 % among `tests`.
+    either alone is too small on one side of a skewed column.
     """
     errors = np.fmax(spreads, 1) * np.sqrt(1 / rows - 1 / rows.sum())
-    beyond = np.abs(effects) > NormalDist().inv_cdf(1 - _ALPHA / 2 / max(tests, 1)) * errors
-    return np.where(beyond & (rows >= _FEWEST_ROWS) & (rows.sum() - rows >= _FEWEST_ROWS), np.sign(effects), 0)
+    return _marked(effects / errors, tests) * (rows >= _FEWEST_ROWS) * (rows.sum() - rows >= _FEWEST_ROWS)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def share_marks(shares: np.ndarray, rows: np.ndarray, tests: int) -> np.ndarray:
+    """Likewise for the share of a level, by the G-test with Yates's correction, which also holds for rare levels."""
+    hits, others = np.nan_to_num(shares) * rows, rows.sum() - rows
+    overall = hits.sum() / rows.sum()
+    excess = np.sign(hits - overall * rows) * np.maximum(np.abs(hits - overall * rows) - 0.5, 0)
+    expected = np.array([overall * rows, (1 - overall) * rows, overall * others, (1 - overall) * others])
+    observed = expected + np.outer([1, -1, -1, 1], excess)
+    g = 2 * np.nansum(observed * np.log(observed / expected), axis=0)
+    return _marked(np.sign(excess) * np.sqrt(np.maximum(g, 0)), tests)
+
+
+def _marked(z: np.ndarray, tests: int) -> np.ndarray:
+    """Bonferroni's correction shares the 5 % among the tests."""
+    return np.where(np.abs(z) > NormalDist().inv_cdf(1 - _ALPHA / 2 / max(tests, 1)), np.sign(z), 0).astype(int)
 
 
 @np.errstate(invalid="ignore", divide="ignore")

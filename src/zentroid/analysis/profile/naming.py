@@ -102,7 +102,7 @@ class Namer:
         merits = candidates.merits(label) * candidates.is_news[label]
         if count == 2 and merits.any():
             merits = candidates.merits(label) * ~candidates.fits(label, slice(None)).all(axis=0)
-        picks: list[int] = []
+        picks, merits = list[int](), merits * self._brevity
         while len(picks) < (3 if count == 3 else 2) and merits.max() > 0:
             # Of columns that say the same, the table's first is usually the whole, and the others its parts.
             overlaps = np.abs(self._unit[:, merits.argmax()] @ self._unit)
@@ -200,6 +200,11 @@ class Namer:
         mean = shares @ self.members.scaled
         sd = np.sqrt(shares @ (self.members.scaled - mean) ** 2)
         return mean, np.where(sd > 0, sd, 1)
+
+    @cached_property
+    def _brevity(self) -> np.ndarray:
+        """Per coordinate. Of columns that say about as much, a name is better off with the one of a shorter title."""
+        return 1 - np.clip([len(title) - 30 for title in self.titles], 0, 100)[self.preparation.owners] / 350
 
     @cached_property
     def _unit(self) -> np.ndarray:

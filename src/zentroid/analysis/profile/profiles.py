@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.grouping.numbering import Numbering
 from zentroid.analysis.grouping.stage import Grouping
 from zentroid.analysis.profile import inference
-from zentroid.analysis.profile.records import Measure, Outcome, Profile
+from zentroid.analysis.profile.records import Measure, Outcome, Profile, Role
 from zentroid.analysis.profile.tabulation import Tabulation
 from zentroid.analysis.result import Column
 from zentroid.model.variables import Cycle, Flag, Number, Variable
@@ -31,9 +31,7 @@ def clustered_profiles(grouping: Grouping, rows: Rows, columns: Sequence[Column]
         yield figures.profile("clustered", bases[:, j], columns[j].decimals, grouping.numbering)
 
 
-def other_profile(
-    variable: Variable, tabulation: Tabulation, role: Literal["outcome", "descriptor"], numbering: Numbering
-) -> Profile:
+def other_profile(variable: Variable, tabulation: Tabulation, role: Role, numbering: Numbering) -> Profile:
     shares = tabulation.weight / (tabulation.weight.sum() or 1)
     mean = float(shares @ tabulation.mean)
     sd = math.hypot(*np.sqrt(shares) * np.hypot(tabulation.sd, tabulation.mean - mean))
@@ -82,7 +80,7 @@ class _Figures:
     effects: np.ndarray  # of its mean
     spreads: np.ndarray | None  # within the groups, in overall standard deviations; None where nothing is to be tested
 
-    def profile(self, role: Any, bases: np.ndarray, decimals: int, numbering: Numbering) -> Profile:
+    def profile(self, role: Role, bases: np.ndarray, decimals: int, numbering: Numbering) -> Profile:
         variable, overall = self.variable, self.variable.summary(self.tally.sum(axis=0))
         summaries = [variable.summary(row) for row in self.tally]
         shares = np.array([summary.shares for summary in summaries])
@@ -90,8 +88,13 @@ class _Figures:
         if isinstance(variable, Number | Cycle):
             means = np.array([summary.center for summary in summaries])
             is_even = isinstance(variable, Cycle) and np.hypot(*self.tally.sum(axis=0)) < _EVEN * self.weight.sum()
+            marks = (
+                None
+                if self.spreads is None
+                else inference.mean_marks(self.effects, self.spreads, self.rows, self._tests)
+            )
             measures.append(
-                self._measure(None, means, np.nan if is_even else overall.center, self.effects, self.spreads, numbering)
+                self._measure(None, means, np.nan if is_even else overall.center, self.effects, marks, numbering)
             )
             strength = inference.correlation_ratio(measures[0].separation, len(means), self.rows.sum())
         else:
@@ -99,10 +102,9 @@ class _Figures:
         for j in [1] if isinstance(variable, Flag) else range(len(variable.level_names)):
             own, all_rows = shares[:, j], overall.shares[j]
             sd = math.sqrt(all_rows * (1 - all_rows)) or 1
-            spreads = None if self.spreads is None else np.sqrt(own * (1 - own)) / sd
-            measures.append(
-                self._measure(variable.level_names[j], own, all_rows, (own - all_rows) / sd, spreads, numbering)
-            )
+            marks = None if self.spreads is None else inference.share_marks(own, self.rows, self._tests)
+            level = variable.level_names[j]
+            measures.append(self._measure(level, own, all_rows, (own - all_rows) / sd, marks, numbering))
         return Profile(variable, role, tuple(measures), _by_number(bases, numbering), strength, decimals)
 
     def _measure(
@@ -111,13 +113,10 @@ class _Figures:
         values: np.ndarray,
         overall: Any,
         effects: np.ndarray,
-        spreads: np.ndarray | None,
+        marks: np.ndarray | None,
         numbering: Numbering,
     ) -> Measure:
         effects = np.nan_to_num(effects)
-        marks = {}
-        if spreads is not None:
-            marks = _by_number(inference.marks(effects, spreads, self.rows, self._tests).astype(int), numbering)
         separation = min(float(self.weight @ effects**2 / (self.weight.sum() or 1)), 1.0)
         return Measure(
             self.variable.name,
@@ -126,7 +125,7 @@ class _Figures:
             overall,
             _by_number(effects, numbering),
             separation,
-            marks,
+            {} if marks is None else _by_number(marks, numbering),
         )
 
     @cached_property

@@ -6,6 +6,7 @@ from typing import Literal
 from zentroid.model.variables import Variable
 
 Layer = Literal["inner", "middle", "outer"]
+Role = Literal["clustered", "outcome", "descriptor"]
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Profile:
     """A column, group by group. A flag has the share of yes, and a rating its mean followed by its levels."""
 
     variable: Variable
-    role: Literal["clustered", "outcome", "descriptor"]
+    role: Role
     measures: tuple[Measure, ...]
     bases: dict[int, int]  # the rows behind the figures
     strength: float  # Cramér's V or the correlation ratio, from 0 to 1, corrected for chance
@@ -115,6 +116,11 @@ class Profile:
     @property
     def column(self) -> str:
         return self.variable.name
+
+    @property
+    def is_rare(self) -> bool:
+        """It is a flag that few rows have, so that its shares need a decimal."""
+        return len(self.measures) == 1 and self.measures[0].level is not None and 0 < self.measures[0].overall < 0.05
 
     @property
     def headlines(self) -> tuple[Measure, ...]:

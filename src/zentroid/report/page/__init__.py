@@ -74,8 +74,7 @@ def _first_screen(subject: Subject) -> Iterator[Block]:
 def _sections(subject: Subject) -> list[Section]:
     _, shown = subject.language.gettext, opening.has_figure(subject)
     return [
-        Section("groups", _("The groups one by one"), list(groups.portraits(subject))),
-        Section("columns", _("The groups side by side"), list(profiles.side_by_side(subject))),
+        Section("groups", _("The groups in detail"), [*groups.portraits(subject), *profiles.side_by_side(subject)]),
         Section("pictures", _("The data in pictures"), list(pictures.gallery(subject, shown))),
         Section(
             "number", _("Fewer or more groups"), [*evidence.choice_of_k(subject), *evidence.criteria_and_sweep(subject)]

@@ -96,6 +96,11 @@ class Notes:
 
 
 @dataclass(frozen=True)
+class Listing:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Facts:
     facts: dict[str, str]
 
@@ -121,7 +126,7 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Title | Callout | Fold | Words | Heading | Table | Figures | Notes | Facts | Code | Card
+Block = Title | Callout | Fold | Words | Heading | Table | Figures | Notes | Listing | Facts | Code | Card
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from zentroid.analysis.profile.records import Condition, Measure, Rule
 from zentroid.analysis.result import Group
 from zentroid.model.variables import OTHER, Category, Cycle, Flag
 from zentroid.report.labels import clipped
-from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Row, Table, Words
+from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Listing, Row, Table, Words
 from zentroid.report.subject import Subject
 from zentroid.report.summary import assigned_later, telling_descriptors
 
 _OPEN_CARDS, _MOST_CARDS = 8, 60
+_MEMBERS_OPEN = 30
 _MOST_LINES = 5
 _USEFUL = 0.6  # a rule's precision
 _NOTABLE = 0.3  # standard deviations
@@ -58,15 +59,18 @@ def _card(subject: Subject, group: Group) -> Card:
         facts[_("Rule of thumb")] = _rule(subject, group.rule)
     if marks := list(_marks(subject, group)):
         facts[_("Also stands out in")] = "; ".join(marks[:3])
-    if group.members:
-        facts[_("Members")] = ("; " if any("," in key for key in group.members) else ", ").join(
-            clipped(key, 60) for key in group.members
-        )
+    names, folded = [clipped(key, 90) for key in group.members], []
+    if len(names) > _MEMBERS_OPEN:
+        folded.append(Fold(_("All {count} members", count=len(names)), [Listing(names)]))
+    if names and not folded:
+        facts[_("Members")] = ("; " if any("," in name for name in names) else ", ").join(names)
     elif members := language.listed(clipped(key, 60) for key in group.typical):
         facts[_("Typical members")] = (
             f"{members} ({clipped(result.key, 60) if result.key else _('numbers of the data rows')})"
         )
-    return Card(group.number, subject.names[group.number], " · ".join(subtitle), [_table(subject, group), Facts(facts)])
+    return Card(
+        group.number, subject.names[group.number], " · ".join(subtitle), [_table(subject, group), Facts(facts), *folded]
+    )
 
 
 def _most_unusual(subject: Subject, group: Group) -> list[Measure]:

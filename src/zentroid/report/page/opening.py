@@ -67,7 +67,7 @@ def groups(subject: Subject, most: int | None = None) -> Iterator[Block]:
             )
         )
     note = _("The small figures and the thin lines give the 95% interval.") if beside else ""
-    yield Table(head, [*rows, Row(total, "total")], note, "groups stacked" + " plain" * (not beside))
+    yield Table(head, [*rows, Row(total, "total")], note, "groups stacked " + ("plain", "", "crowded")[len(beside)])
 
 
 def verdict(subject: Subject) -> Iterator[Block]:
@@ -119,7 +119,7 @@ def _room(subject: Subject, listed: int | None = None) -> float:
     lines = _FIXED_LINES + len(" ".join(summary.lead(subject))) // _CHARACTERS + 1.5 * bool(beside)
     for group in subject.leading_groups(listed):
         texts = [subject.names[group.number], " · ".join(_remarks(subject, group))]
-        wrapped = sum(math.ceil(len(text) / (_CHARACTERS * (0.65, 0.4, 0.22)[beside])) for text in texts)
+        wrapped = sum(math.ceil(len(text) / (_CHARACTERS * (0.65, 0.4, 0.28)[beside])) for text in texts)
         lines += 0.6 + 0.65 * max(wrapped, 2 * bool(beside))
     lines += 1.2 * (bool(subject.result.noise) + (subject.result.k > listed))
     if further := _further_outcomes(subject):

@@ -19,11 +19,15 @@ def gallery(subject: Subject, has_opened: bool) -> Iterator[Block]:
     """`has_opened` says that the first screen has shown the leading figure."""
     result, leading, _ = subject.result, leading_figure(subject), subject.language.gettext
     shown = {leading, *["data"] * (leading == "scatter")} if has_opened else set()
-    yield Figures(figures(subject, *(name for name in ("members", "answers", "data", "scatter") if name not in shown)))
-    more: list[Block] = [Figures(figures(subject, "profile", "distributions", "pairs", "scaling"))]
+    plane: list[str] = [name for name in ("data", "scatter") if name not in shown]
+    first: list[str] = [name for name in ("members", "answers") if name not in shown and name in figures_of(subject)]
+    # The labelled points show the same plane.
+    first, later = (first, plane) if "members" in first else ([*first, *plane], [])
+    yield Figures(figures(subject, *first))
+    more: list[Block] = [Figures(figures(subject, *later, "profile", "distributions", "pairs", "scaling"))]
     if result.picture.components is not None:
         more.append(loadings(subject, result.picture.components))
-    yield from more if "scatter" in shown else [Fold(_("More figures, column by column"), more)]
+    yield from more if not first else [Fold(_("More figures, column by column"), more)]
 
 
 def leading_figure(subject: Subject) -> str:

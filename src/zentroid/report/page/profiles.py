@@ -8,7 +8,7 @@ from zentroid.analysis.profile.records import Measure, Outcome, Profile
 from zentroid.model.variables import Category, Rating
 from zentroid.report.colours import MARKS, tint
 from zentroid.report.labels import clipped
-from zentroid.report.page.blocks import Block, Cell, Fold, Row, Table, Words
+from zentroid.report.page.blocks import Block, Cell, Fold, Heading, Row, Table
 from zentroid.report.subject import Subject
 from zentroid.report.summary import most_unequal, telling_descriptors
 
@@ -85,7 +85,7 @@ def side_by_side(subject: Subject) -> Iterator[Block]:
         )
         first = _within(subject, [profile for profile in others if profile.strength >= 0.1], _LINES_OPEN)
         if first:
-            yield Words(_("These columns played no part in forming the groups, so differences in them are findings."))
+            yield Heading(_("How the groups differ in columns that were not clustered"))
             yield _table(subject, first, note)
         if rest := others[len(first) :]:
             title = language.ngettext(

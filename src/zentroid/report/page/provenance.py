@@ -47,6 +47,10 @@ def reproduction(subject: Subject) -> Iterator[Block]:
 
 def _extent(subject: Subject) -> Note:
     result, language = subject.result, subject.language
+    if any(finding.code == "chosen_columns" for finding in result.findings):  # it names them
+        return Note(
+            language.gettext("The clustering used {used} of {rows} rows.", used=result.rows_used, rows=result.rows)
+        )
     names = [subject.labels[column.name].text for column in result.columns]
     most = max(min(500 * len(names) // max(sum(map(len, names)), 1), 30), 4)
     return Note(

@@ -1,10 +1,11 @@
 """Ratings and categories: each group's answers as one bar, with the levels in their order."""
 
 import math
+from collections import Counter
 
 from zentroid.analysis.profile.records import Measure, Profile
 from zentroid.model.variables import Flag, Rating
-from zentroid.report.colours import GREY, MUTED, OTHER_COLOURS, RULE, WHITE, diverging, legible_on, mixed
+from zentroid.report.colours import GREY, LEVEL_COLOURS, MUTED, RULE, diverging, legible_on
 from zentroid.report.plots.canvas import Canvas
 from zentroid.report.plots.sheet import Sheet
 from zentroid.report.plots.text import LEADING, SMALL, fitted, text_width, wrapped
@@ -61,13 +62,24 @@ def _segments(subject: Subject, profile: Profile, numbers: list[int]) -> list[_S
         inks = [diverging(2 * position / max(len(levels) - 1, 1) - 1) for position in range(len(levels))]
         return [(subject.level(measure), ink, shares(measure)) for measure, ink in zip(levels, inks, strict=True)]
     shown = subject.leading_levels(profile, _MOST_LEVELS)
-    segments = [
-        (subject.level(m), mixed(ink, WHITE, 0.15), shares(m)) for m, ink in zip(shown, OTHER_COLOURS, strict=False)
-    ]
+    segments = [(subject.level(m), ink, shares(m)) for m, ink in zip(shown, _inks(subject, shown), strict=True)]
     if len(shown) < len(levels):
         rest = [1.0 - sum(column) for column in zip(*map(shares, shown), strict=True)]
         segments.append((subject.language.gettext("{count} more", count=len(levels) - len(shown)), GREY, rest))
     return segments
+
+
+def _inks(subject: Subject, levels: list[Measure]) -> list[str]:
+    """A level that several columns have gets the same colour in all of them, as far as the colours go."""
+    counts = Counter(
+        m.level
+        for profile in subject.result.profiles.values()
+        if profile.variable.type == "category"
+        for m in profile.measures
+    )
+    shared = dict(zip([level for level, count in counts.most_common() if count > 1], LEVEL_COLOURS, strict=False))
+    free = iter([ink for ink in LEVEL_COLOURS if ink not in {shared.get(measure.level) for measure in levels}])
+    return [shared.get(measure.level) or next(free) for measure in levels]
 
 
 def _bar(sheet: Sheet, left: float, top: float, width: float, parts: list[tuple[str, float]]) -> None:
@@ -84,7 +96,7 @@ def _legend(sheet: Sheet, left: float, y: float, width: float, segments: list[_S
     """Returns where it ends."""
     x = left
     for name, ink, _ in segments:
-        room = 17 + text_width(name := fitted(name, width - 12, SMALL), SMALL) * 0.9
+        room = 17 + text_width(name := fitted(name, width - 12, SMALL), SMALL)
         x, y = (left, y + LEADING) if x > left and x + room > left + width + 8 else (x, y)
         sheet.box(x, y - 3.5, 7, 7, ink)
         sheet.text(x + 10, y, name, "left", MUTED, size=SMALL)

@@ -42,7 +42,7 @@ def members(canvas: Canvas) -> Chart:
     taken = np.hstack([places - 1.5, places + 1.5])  # left, top, right and bottom of dots and labels
     typical = np.isin(picture.keys, [key for group in result.groups for key in group.typical])
     for row in np.lexsort((-np.linalg.norm(places - np.nanmedian(places, axis=0), axis=1), ~typical)):
-        width = 0.9 * text_width(text := clipped(picture.keys[row], 26), SMALL)
+        width = text_width(text := clipped(picture.keys[row], 26), SMALL)
         for align, right, down in _LABEL_PLACES:
             left = places[row, 0] + right - width * ("left", "center", "right").index(align) / 2
             box = np.array([left, places[row, 1] + down - 4, left + width, places[row, 1] + down + 4])
