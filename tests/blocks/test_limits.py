@@ -47,7 +47,7 @@ def test_n_jobs_counts_as_in_scikit_learn(four_threads, n_jobs, expected):
 @pytest.mark.parametrize("estimator", [DBSCAN, HDBSCAN])
 def test_one_job_asks_no_other_thread_for_help(four_threads, monkeypatch, estimator):
     X, shared = np.random.default_rng(0).normal(size=(20_000, 3)), []
-    monkeypatch.setattr(threads._crew, "share", lambda work, helpers: shared.append(work()))
+    monkeypatch.setattr(threads._pool, "share", lambda work, helpers: shared.append(work()))
     estimator(n_jobs=1).fit(X)
     assert not shared
     estimator().fit(X)

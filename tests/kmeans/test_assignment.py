@@ -42,16 +42,16 @@ def test_distances_hold_far_from_zero(shape):
     np.testing.assert_allclose(distances(X, centers), np.sqrt(naive.squares(X, centers)), rtol=1e-12)
 
 
-@pytest.mark.parametrize("wild", [np.nan, np.inf, -np.inf, 1e300])
+@pytest.mark.parametrize("extreme", [np.nan, np.inf, -np.inf, 1e300])
 @pytest.mark.parametrize("rows", [slice(5, 6), slice(None, None, 2), slice(99, None)])
-def test_wild_rows_get_a_label_and_spoil_no_others(wild, rows):
+def test_rows_that_cannot_be_squared_get_a_label_and_spoil_no_others(extreme, rows):
     X, centers = naive.blobs(100, 3, 3), naive.blobs(5, 3, 3)
-    expected, tame = naive.squares(X, centers).argmin(axis=1), np.ones(100, bool)
-    X[rows, 1], tame[rows] = wild, False
+    expected, ordinary = naive.squares(X, centers).argmin(axis=1), np.ones(100, bool)
+    X[rows, 1], ordinary[rows] = extreme, False
     labels, squares = nearest(X, centers)
     assert set(labels) <= set(range(5))
-    np.testing.assert_array_equal(np.isfinite(squares), tame)
-    np.testing.assert_array_equal(labels[tame], expected[tame])
+    np.testing.assert_array_equal(np.isfinite(squares), ordinary)
+    np.testing.assert_array_equal(labels[ordinary], expected[ordinary])
     with pytest.raises(ValueError, match="NaN, infinity or numbers too large"):
         classify(X, centers)
 

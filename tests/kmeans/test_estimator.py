@@ -196,10 +196,10 @@ def test_the_scale_does_not_matter(scale):
     [{}, {"algorithm": "lloyd"}, {"algorithm": "lloyd", "init": X[:2], "tol": 0}, {"init": X[:2], "size_min": 24}],
 )
 @pytest.mark.parametrize("n", [50, 30_000])
-@pytest.mark.parametrize("wild", [np.nan, np.inf, 1e300])
-def test_refuses_what_cannot_be_squared(wild, n, options):
+@pytest.mark.parametrize("extreme", [np.nan, np.inf, 1e300])
+def test_refuses_what_cannot_be_squared(extreme, n, options):
     rows = naive.blobs(n, 3, 2)
-    rows[41, 1] = wild
+    rows[41, 1] = extreme
     with pytest.raises(ValueError, match="NaN, infinity or numbers too large"):
         KMeans(2, random_state=0, **options).fit(rows)
 

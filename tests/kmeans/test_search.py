@@ -103,7 +103,7 @@ def test_a_stack_of_starts_advances_together_and_gives_the_best_end():
     assert rounds == list(range(max(end.iterations for end in ends)))
 
 
-def test_a_wild_row_that_passes_through_a_group_leaves_no_trace_in_its_mean():
+def test_an_outlier_that_passes_through_a_group_leaves_no_trace_in_its_mean():
     X = naive.blobs(1000, 2, 1)
     X[0] = 1e15
     fit = lloyd(X, np.array([[0.0, 0], [-1, -1], [-1e3, 0]]))

@@ -56,7 +56,7 @@ print([name for name in ("sklearn", "scipy.spatial", "scipy.cluster", "scipy.spa
 def test_one_job_starts_no_thread(monkeypatch, job):
     helpers = []
     monkeypatch.setenv("OMP_NUM_THREADS", "4")
-    monkeypatch.setattr("zentroid.blocks.threads._crew.share", lambda work, count: (helpers.append(count), work()))
+    monkeypatch.setattr("zentroid.blocks.threads._pool.share", lambda work, count: (helpers.append(count), work()))
     job(blobs(6000, 4))
     assert not helpers
     DBSCAN().fit(blobs(6000, 4))

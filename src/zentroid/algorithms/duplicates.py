@@ -33,12 +33,18 @@ def distinct_rows(X: Any, hashes: np.ndarray | None = None) -> Distinct:
         return Distinct(X, everyone, everyone, np.ones(n, np.intp))
     order = (keys - (keys >> shift << shift)).astype(np.intp)
     leads = np.ones(n, bool)
-    leads[suspects + 1] = (X[order[suspects]] != X[order[suspects + 1]]).sum(axis=1) > 0
+    leads[suspects + 1] = (take_rows(X, order[suspects]) != take_rows(X, order[suspects + 1])).sum(axis=1) > 0
     originals = np.empty_like(order)
     originals[order] = order[leads][np.cumsum(leads) - 1]
     is_first = originals == everyone
     inverse = (np.cumsum(is_first) - 1)[originals]
-    return Distinct(X[is_first], everyone[is_first], inverse, np.bincount(inverse))
+    firsts = everyone[is_first]
+    return Distinct(take_rows(X, firsts), firsts, inverse, np.bincount(inverse))
+
+
+def take_rows(X: Any, rows: np.ndarray) -> Any:
+    """`X[rows]` for an array or a sparse matrix. On few columns, `take` is several times as fast as indexing."""
+    return X.take(rows, axis=0) if isinstance(X, np.ndarray) and X.flags.c_contiguous else X[rows]
 
 
 def row_hashes(X: np.ndarray) -> np.ndarray:

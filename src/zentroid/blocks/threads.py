@@ -21,7 +21,7 @@ class _Current(threading.local):
     limit = sys.maxsize
 
 
-class _Crew:
+class _Pool:
     """Threads that wait for work. Starting them anew would cost more than a late round of Lloyd's iteration."""
 
     def __init__(self) -> None:
@@ -52,9 +52,9 @@ class _Crew:
                 ticket.release()
 
 
-_current, _crew = _Current(), _Crew()
+_current, _pool = _Current(), _Pool()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_crew.forget)
+    os.register_at_fork(after_in_child=_pool.forget)
 
 
 def thread_count() -> int:
@@ -104,7 +104,7 @@ def map_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> l
             failures.append(failure)
 
     try:
-        _crew.share(work, threads - 1)
+        _pool.share(work, threads - 1)
     except BaseException as interruption:
         failures.append(interruption)
         raise

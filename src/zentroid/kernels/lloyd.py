@@ -2,6 +2,8 @@
 
 Distances are screened in float32, as dot products, a tile of rows at a time. A row whose two nearest centres lie
 within the rounding error of each other is decided in float64, so the labels are those of plain float64 arithmetic.
+
+A row is skipped until the centres' steps could have used up the lead of its nearest centre (Hamerly 2010).
 """
 
 from typing import Any, NamedTuple
@@ -89,13 +91,13 @@ class Course(NamedTuple):
     spherical: bool  # the means are scaled to length 1
 
 
-class Runners(NamedTuple):
+class FastCenters(NamedTuple):
     """The few centres that have moved much further than the rest."""
 
     centers: np.ndarray
     all_centers: np.ndarray
     travel: np.ndarray  # per group: at most what `assign` will make of it
-    excess: np.ndarray  # per group: the part of that which is owed to the runners alone
+    excess: np.ndarray  # per group: the part of that which is owed to these centres alone
 
 
 def blank_totals(starts: int, k: int, d: int) -> np.ndarray:
@@ -167,16 +169,16 @@ def label_once(X: np.ndarray, centers: np.ndarray, scratch: Scratch, labels: np.
 
 
 @kernel(allocates=False)
-def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Runners, scratch: Scratch) -> None:
+def extend_bounds(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, fast: FastCenters, scratch: Scratch) -> None:
     """Spare `assign` the rows that would fall due only because a few centres have run far, and none towards them."""
     n, queue = X.shape[0], scratch.queue
-    error = _prepare(runners.centers, scratch)
+    error = _prepare(fast.centers, scratch)
     for first in range(0, n, BATCH):
         count: Any = np.intp(0)
         for row in range(first, min(first + BATCH, n), LANES):
             label, limit = load(labels, row, LANES), load(expiry, row, LANES)
-            travel = look_up(runners.travel, label)
-            saved = (limit <= travel) & (limit + look_up(runners.excess, label) > travel)
+            travel = look_up(fast.travel, label)
+            saved = (limit <= travel) & (limit + look_up(fast.excess, label) > travel)
             count = _enqueue(queue, count, row - first, label, saved)
         _pad(queue, count)
         for at in range(0, count, LANES):
@@ -184,10 +186,10 @@ def reprieve(X: np.ndarray, labels: np.ndarray, expiry: np.ndarray, runners: Run
             store(scratch.tile, 0, _at_least(_two_nearest(length, scratch)[0], length, error))
             for lane in range(min(LANES, count - at)):
                 row, group = first + item(queue, at + lane), np.intp(item(queue, QUEUE + at + lane))
-                own = np.sqrt(_squared_distance(X, row, runners.all_centers, group))
+                own = np.sqrt(_squared_distance(X, row, fast.all_centers, group))
                 gap = item(scratch.tile, lane) - own * (1 + 4 * ROUNDING)
                 if gap > 0:
-                    limit = min(item(expiry, row) + item(runners.excess, group), gap + item(runners.travel, group))
+                    limit = min(item(expiry, row) + item(fast.excess, group), gap + item(fast.travel, group))
                     put(expiry, row, limit * (1 - 8 * ROUNDING))
 
 

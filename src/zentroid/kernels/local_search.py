@@ -1,4 +1,4 @@
-"""k-means on a table that fits the cache: single-row moves (Hartigan) and centre swaps.
+"""k-means on a table that fits the cache: single-row moves (Hartigan and Wong 1979) and swaps (Fränti 2018).
 
 Vectors screen a tile of rows against the groups that changed since it was last seen; each move that they propose is
 then confirmed and carried out in float64.

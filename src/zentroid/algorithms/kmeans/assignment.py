@@ -11,12 +11,12 @@ from zentroid.errors import InputError
 from zentroid.kernels.jit import readonly
 from zentroid.kernels.lloyd import (
     Bounds,
-    Runners,
+    FastCenters,
     Scratch,
     assign,
     blank_totals,
+    extend_bounds,
     measure,
-    reprieve,
 )
 from zentroid.kernels.simd import padded
 
@@ -104,9 +104,9 @@ class Block(NamedTuple):
     def assign(self, centers: np.ndarray) -> np.ndarray:
         """Relabel the rows, and return their totals."""
         for start in range(len(centers) if centers.shape[1] >= _MANY_GROUPS else 0):
-            if runners := _runners(centers[start], self.bounds.centers[start], self.bounds.travel[start]):
-                scratch = self.scratch._replace(terms=self.scratch.terms[: len(runners.centers)])
-                reprieve(self.X, self.bounds.labels[start], self.bounds.expiry[start], runners, scratch)
+            if fast := _fast_centers(centers[start], self.bounds.centers[start], self.bounds.travel[start]):
+                scratch = self.scratch._replace(terms=self.scratch.terms[: len(fast.centers)])
+                extend_bounds(self.X, self.bounds.labels[start], self.bounds.expiry[start], fast, scratch)
         assign(self.X, self.weights, centers, self.bounds, self.scratch)
         return self.bounds.totals.copy()
 
@@ -119,7 +119,7 @@ class Block(NamedTuple):
         return self.bounds.labels[start, : len(self.X)]
 
 
-def _runners(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> Runners | None:
+def _fast_centers(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> FastCenters | None:
     """Among many centres, most soon stand still while a few go on, and those few would void every row's bound."""
     k, offsets = len(centers), centers - previous
     steps = np.sqrt(np.einsum("kd,kd->k", offsets, offsets))
@@ -131,7 +131,7 @@ def _runners(centers: np.ndarray, previous: np.ndarray, travel: np.ndarray) -> R
     ahead, excess = travel.copy(), np.zeros_like(travel)
     ahead[:k] += (steps + longest) * (1 - 1e-6)
     excess[order[count:]] = (longest - steps[order[count]]) * (1 - 1e-6)
-    return Runners(centers[order[:count]], centers, ahead, excess)
+    return FastCenters(centers[order[:count]], centers, ahead, excess)
 
 
 def middle(X: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zentroid.algorithms.duplicates import take_rows
 from zentroid.algorithms.kmeans.assignment import Rows, require_finite
 from zentroid.algorithms.kmeans.exchange import is_dear
 from zentroid.algorithms.kmeans.grouping import Grouping, drawn_order
@@ -127,7 +128,7 @@ class _Placed(NamedTuple):
         importance += self.squares * per_square
         chosen = _reach(importance if self.weights is None else importance * self.weights, targets)
         weights = 1 if self.weights is None else self.weights[chosen]
-        return self.X[chosen], 1 / importance[chosen], self.squares[chosen] * per_square * weights
+        return take_rows(self.X, chosen), 1 / importance[chosen], self.squares[chosen] * per_square * weights
 
 
 def _reach(chances: np.ndarray, targets: np.ndarray) -> np.ndarray:

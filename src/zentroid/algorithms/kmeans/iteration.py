@@ -79,7 +79,7 @@ def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
     return float(totals[:, -1].sum() + (apart * (sizes * apart + 2 * offsets)).sum())
 
 
-class _Stray(NamedTuple):
+class _FarRow(NamedTuple):
     """A row far from its centre."""
 
     square: float
@@ -88,14 +88,14 @@ class _Stray(NamedTuple):
     label: int
 
 
-def _strays(centers: np.ndarray, count: int, block: Block | WholeBlock) -> list[_Stray]:
+def _far_rows(centers: np.ndarray, count: int, block: Block | WholeBlock) -> list[_FarRow]:
     """The rows with weight that lie furthest from their nearest centres."""
     labels, squares = nearest(block.X, centers)
     weights = block.weights if block.weights.size else np.broadcast_to(1.0, len(labels))
     squares[weights == 0] = 0
     least = np.partition(squares, -count)[-count] if count < len(squares) else 0
     far = np.append(np.flatnonzero(squares > least), np.flatnonzero(squares == least)[: count if least else 0])[:count]
-    return list(map(_Stray, squares[far], dense(block.X[far]).astype(float), weights[far], labels[far]))
+    return list(map(_FarRow, squares[far], dense(block.X[far]).astype(float), weights[far], labels[far]))
 
 
 class _Iteration:
@@ -166,9 +166,9 @@ class _Iteration:
         require_finite(totals)
         self.course.streaks[start] = 0
         empty = list(np.flatnonzero(totals[:, -1] == 0))
-        found = self.blocks.map(partial(_strays, self.centers[start], len(empty)))
-        strays = sorted((stray for part in found for stray in part), key=lambda stray: -stray.square)
-        for group, (square, values, weight, label) in zip(empty, strays, strict=False):
+        found = self.blocks.map(partial(_far_rows, self.centers[start], len(empty)))
+        far_rows = sorted((row for part in found for row in part), key=lambda row: -row.square)
+        for group, (square, values, weight, label) in zip(empty, far_rows, strict=False):
             # The mean of identical rows can miss them by a rounding error, which no refill cures.
             if np.sqrt(square) < 1e-9 * np.abs(self.centers[start]).max():
                 if (start, values.tobytes()) in self.refilled:

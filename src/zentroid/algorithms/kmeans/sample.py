@@ -131,7 +131,9 @@ def _weighted_order(X: Matrix, weights: np.ndarray | None) -> tuple[np.ndarray, 
     if not np.diff(keys[order]).all():
         distinct = distinct_rows(X, row_hashes(keys[:, None]))
         firsts, totals = distinct.firsts, np.bincount(distinct.inverse, totals)
-        order = keys[firsts].argsort(kind="stable")  # the default breaks ties differently on each processor
+        order = distinct.inverse[order[firsts[distinct.inverse[order]] == order]]
+        if not np.diff(keys[firsts[order]]).all():  # the fast sort breaks ties differently on each processor
+            order = keys[firsts].argsort(kind="stable")
     if not totals.all():
         order = order[totals[order] > 0]
     if not len(order):
