@@ -27,7 +27,7 @@ def lloyd(
     X: Matrix, centers: np.ndarray, weights: np.ndarray | None = None, max_iter: int = MAX_ITER, **rules: Any
 ) -> Partition:
     """`iterate` over rows in memory. Given a stack of starts, return the best end."""
-    starts = np.array(centers, np.float64, order="C", ndmin=3)
+    starts = np.array(centers, np.float64, order="C", ndmin=3, copy=None)
     rows = in_blocks(X, weights, starts.shape[1])
 
     def best_of(batch: np.ndarray) -> Partition:
@@ -67,16 +67,18 @@ def iterate(
     centres at length 1 (Dhillon and Modha 2001). `report` is told each round's number and least inertia, which costs a
     pass over the rows.
     """
-    starts = np.array(centers, np.float64, order="C", ndmin=3)
+    starts = np.array(centers, np.float64, order="C", ndmin=3, copy=None)
     return _Iteration(blocks, starts, dtype, hasten, spherical, report).run(max_iter, tol)
 
 
 def _totss(centers: np.ndarray, totals: np.ndarray) -> float:
     """From the groups' sums around their centres, which need not be their means."""
-    offsets, sizes = totals[:, : centers.shape[1]], totals[:, -2:-1]
-    centers = np.where(sizes > 0, centers - centers[sizes.argmax()], 0)
-    apart = centers - (sizes * centers + offsets).sum(axis=0) / (sizes.sum() or 1.0)
-    return float(totals[:, -1].sum() + (apart * (sizes * apart + 2 * offsets)).sum())
+    offsets, sizes = totals[:, : centers.shape[1]], totals[:, -2]
+    apart = centers - centers[sizes.argmax()]
+    apart[sizes == 0] = 0
+    apart -= (np.einsum("k,kd->d", sizes, apart) + offsets.sum(axis=0)) / (sizes.sum() or 1.0)
+    between = (sizes * np.einsum("kd,kd->k", apart, apart)).sum()
+    return float(totals[:, -1].sum() + between + 2 * np.einsum("kd,kd->", apart, offsets))
 
 
 class _FarRow(NamedTuple):
@@ -120,7 +122,7 @@ class _Iteration:
         self.course = Course(
             self.centers,
             centers.copy(),
-            np.zeros_like(centers),
+            np.zeros(centers.shape),
             steps,
             iterations,
             streaks,
@@ -182,7 +184,8 @@ class _Iteration:
         """Where running totals have lost digits that matter beside a group's spread, go on from the true means."""
         sizes, withinss = totals[..., -2:-1], totals[..., -1:]
         offsets = totals[..., : self.centers.shape[2]] / np.where(sizes > 0, sizes, 1)
-        wrong = offsets * offsets * sizes > 1e-22 * withinss
+        limits = 1e-11 * np.sqrt(withinss / np.where(sizes > 0, sizes, 1))
+        wrong = (offsets > limits) | (offsets < -limits)
         if not wrong.any():
             return False
         true_means = self.centers + offsets
