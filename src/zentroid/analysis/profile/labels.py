@@ -9,9 +9,10 @@ MOST_LABELS = 1000
 
 
 def coded(column: pl.Series) -> tuple[list[str], np.ndarray]:
-    """The distinct values in order, and each row's position among them; -1 for a gap."""
+    """The distinct values in order, and each row's position among them; -1 for a missing value."""
     if isinstance(column.dtype, pl.Categorical | pl.Enum):
         column = column.cast(pl.String)
+    column = column.fill_nan(None) if column.dtype.is_float() else column
     distinct = column.drop_nulls().unique().sort()
     names = [f"{value:.15g}" if isinstance(value, float) else str(value) for value in distinct]
     return names, (column.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy()

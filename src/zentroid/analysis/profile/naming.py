@@ -176,9 +176,8 @@ class Namer:
 
     def _typical(self, member: np.ndarray, mean: np.ndarray, count: int = 2) -> Typical:
         distances = ((self.members.scaled[member] - mean) ** 2).sum(axis=1).astype(np.float32)
-        return Typical(
-            tuple(map(self.identify, self.members.rows[member][np.argsort(distances, kind="stable")[:count]]))
-        )
+        nearest = map(self.identify, self.members.rows[member][np.argsort(distances, kind="stable")[:20]])
+        return Typical(tuple(sorted(dict.fromkeys(nearest), key="?".__eq__)[:count]))  # a blank key names nobody
 
     def _means(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
         order, runs = self.members.runs(labels)

@@ -39,8 +39,8 @@ def picture(
     scaled, components = audit.space.scaled(values), None
     if values.shape[1] > 2 or audit.space.preparation.nominal:
         everyone = PrincipalAxes.of(members.scaled, members.frequencies)
-        plane = (scaled - everyone.origin) @ everyone.axes[:2].T
-        centers = (totals.scaled_centers - everyone.origin) @ everyone.axes[:2].T
+        axes = np.vstack([everyone.axes, np.zeros(scaled.shape[1])])[:2].T  # a single flag has only one
+        plane, centers = (scaled - everyone.origin) @ axes, (totals.scaled_centers - everyone.origin) @ axes
         components = Components.of(everyone, audit.space.preparation.coordinate_names, 2)
     else:
         means = np.array([[summary.center for summary in totals.summaries(label)] for label in range(grouping.k)])
