@@ -10,6 +10,7 @@ import zentroid
 from zentroid.report.language import Language
 from zentroid.report.page import render
 from zentroid.report.plots import Plots
+from zentroid.report.plots.rows import shaken
 from zentroid.report.plots.ruler import Ruler
 
 ENGLISH = Language("en")
@@ -47,6 +48,11 @@ def test_curves_run_over_the_columns_in_their_order():
     ax = Plots(result, ENGLISH).curves().axes[0]
     assert [label.get_text() for label in ax.get_xticklabels()][:2] == ["00:00", "02:00"]
     assert ax.lines[1].get_ydata().tolist() == [result.groups[0].center[hour] for hour in table.columns]
+
+
+def test_ratings_with_missing_values_are_drawn():
+    values = np.array([[1.0], [2], [np.nan], [3]] * 10)
+    assert np.array_equal(np.isnan(shaken(values)), np.isnan(values))
 
 
 def test_named_rows_are_labelled(town_result):

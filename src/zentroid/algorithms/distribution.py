@@ -46,15 +46,18 @@ class Distribution:
         return all(np.array_equal(part, np.round(part)) for part in (self.values[:20], self.values))
 
     def quantile(self, share: float) -> float:
+        return float(self.quantiles(np.array(share)))
+
+    def quantiles(self, shares: np.ndarray) -> np.ndarray:
         """Interpolated, as NumPy and R do by default."""
-        rank, fraction = divmod(share * max(self.total - 1, 0), 1)
-        return self._ranked(rank) * (1 - fraction) + self._ranked(rank + 1) * fraction
+        ranks, fractions = divmod(shares * max(self.total - 1, 0), 1)
+        return self._ranked(ranks) * (1 - fractions) + self._ranked(ranks + 1) * fractions
 
     def inner_range(self, tail: float) -> tuple[float, float]:
         """The ends that remain without this share, rounded up, of the lowest and of the highest rows."""
         last = max(self.total - 1, 0)
         cut = min(np.ceil(tail * last), last // 2)
-        return self._ranked(cut), self._ranked(last - cut)
+        return float(self._ranked(cut)), float(self._ranked(last - cut))
 
     def robust_scale(self) -> float:
         """The interquartile range; where the quartiles coincide, what that range is for a normal."""
@@ -66,8 +69,8 @@ class Distribution:
         mean = (shares * values).sum()
         return float(mean * unit), float(np.sqrt((shares * (values - mean) ** 2).sum()) * unit)
 
-    def _ranked(self, rank: float) -> float:
-        return float(self.values[min(int(np.searchsorted(self._cumulative, rank, side="right")), len(self) - 1)])
+    def _ranked(self, ranks: np.ndarray | float) -> np.ndarray:
+        return self.values[self._cumulative[:-1].searchsorted(ranks, side="right")]
 
     @cached_property
     def _cumulative(self) -> np.ndarray:

@@ -10,13 +10,15 @@ from zentroid.algorithms.sampling import stratified_sample
 from zentroid.analysis.audit.screen import Rows
 from zentroid.analysis.audit.space import Space
 from zentroid.analysis.result import Spread
+from zentroid.methods.data import MOST_SCORED
 from zentroid.metrics.partition import Runs
 from zentroid.model.preparation import Preparation
 
-_MOST_ROWS = 12_000
+_DRAWN = 6000  # of a table that is too large for the sweep to use every row
 _MOST_CELLS = 1_000_000
 _PER_GROUP = 200
 _FEW = 2000
+_QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,10 @@ class Members:
     @classmethod
     def draw(cls, rows: Rows, labels: np.ndarray, space: Space, seed: int) -> "Members":
         """`labels` belong to the fitted rows."""
-        limit = max(min(_MOST_ROWS, _MOST_CELLS // rows.values.shape[1]), 3000)
         grouped = np.flatnonzero(labels >= 0)
+        limit = max(
+            min(MOST_SCORED if len(grouped) <= MOST_SCORED else _DRAWN, _MOST_CELLS // rows.values.shape[1]), 3000
+        )
         picks, stands_for = stratified_sample(labels[grouped], limit, np.random.default_rng(seed), _PER_GROUP)
         drawn, weights = grouped[picks], as_frequencies(rows.fitted_weights)
         positions = np.flatnonzero(rows.fitted)[drawn]
@@ -73,4 +77,4 @@ class Members:
 def _spread(column: Distribution) -> Spread:
     if not len(column):
         return Spread(np.nan, (np.nan,) * 5)
-    return Spread(column.mean_and_sd()[1], tuple(map(column.quantile, (0.05, 0.25, 0.5, 0.75, 0.95))))
+    return Spread(column.mean_and_sd()[1], tuple(column.quantiles(_QUANTILES).tolist()))

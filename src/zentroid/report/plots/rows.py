@@ -106,7 +106,7 @@ def shaken(values: np.ndarray) -> np.ndarray:
     values, random = values.copy(), np.random.default_rng(0)
     for column in values.T:
         if is_coarse(column):
-            column += random.uniform(-0.25, 0.25, len(column)) * np.diff(np.unique(column)).min()
+            column += random.uniform(-0.25, 0.25, len(column)) * np.nanmin(np.diff(np.unique(column)))
     return values
 
 
@@ -120,7 +120,7 @@ def is_heaped(points: np.ndarray) -> bool:
 
 
 def is_coarse(column: np.ndarray) -> bool:
-    return 1 < len(np.unique(column)) <= min(_FEW_VALUES, len(column) / 4)
+    return 1 < len(np.unique(column[~np.isnan(column)])) <= min(_FEW_VALUES, len(column) / 4)
 
 
 def dot_size(count: int) -> float:
