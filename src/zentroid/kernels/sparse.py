@@ -9,7 +9,7 @@ import numpy as np
 
 from zentroid.kernels.jit import kernel, step
 from zentroid.kernels.lloyd import HUGE, ROUNDING
-from zentroid.kernels.simd import LANES, SPAN, convert, gather, item, load, multiply_add, put, repeat, store
+from zentroid.kernels.simd import LANES, SPAN, convert, gather, item, load, multiply_add, prefetch, put, repeat, store
 from zentroid.kernels.transport import two_lowest_in
 
 _COLUMNS_AT_ONCE = 256
@@ -91,7 +91,7 @@ def label_rows(
     for group in range(k):
         longest = max(longest, item(table.lengths, group))
     for place in range(rows.size):
-        row = item(rows, place)
+        row = _fetch(X, rows, place)
         length, count = _fill_terms(X, row, table, terms), item(X.starts, row + 1) - item(X.starts, row)
         error = (count + 8) * ROUNDING * (length + longest) + 1 / HUGE if length + longest < HUGE else np.inf
         label, best, second = two_lowest_in(terms, np.intp(0), offsets)
@@ -105,6 +105,17 @@ def label_rows(
         if squares.size:
             square = length + item(table.lengths, label) - 2 * _product(X, row, centers, label)
             put(squares, row, 0.0 if square < 1e-14 * length else square)  # less is rounding error
+
+
+@step
+def _fetch(X: Compressed, rows: np.ndarray, place: int) -> int:
+    """The row at this place in the list. Also sends for a later one, which may lie anywhere in memory."""
+    if place + 2 < rows.size:
+        ahead = item(rows, place + 2)
+        for cell in range(item(X.starts, ahead), item(X.starts, ahead + 1), SPAN):
+            prefetch(X.values, cell)
+            prefetch(X.columns, cell)
+    return item(rows, place)
 
 
 @step
@@ -143,7 +154,7 @@ def add_rows(
     """Add the numbered rows to their groups' totals (see `lloyd.Bounds`), or with a negative sign take them out."""
     width = totals.shape[1]
     for place in range(rows.size):
-        row = item(rows, place)
+        row = _fetch(X, rows, place)
         group, weight = np.intp(item(labels, row)), item(weights, row) if weights.size else 1.0
         _add(X, row, sign * weight, sign if weight > 0 else 0.0, totals, group)
         if weight > 0 and item(totals, (group + 1) * width - 1) == 0:  # what is left is rounding error
@@ -157,7 +168,7 @@ def measure(
 ) -> None:
     """Add up, per group: the weighted rows, the weights, and the weighted squares less those of the centre."""
     for place in range(rows.size):
-        row = item(rows, place)
+        row = _fetch(X, rows, place)
         group, weight, square = np.intp(item(labels, row)), item(weights, row) if weights.size else 1.0, 0.0
         for cell in range(item(X.starts, row), item(X.starts, row + 1)):
             value = np.float64(item(X.values, cell))
