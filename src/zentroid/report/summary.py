@@ -88,7 +88,8 @@ def _outcome(subject: Subject, outcome: Outcome) -> str:
     if isinstance(profile.variable, Cycle):
         return _("The table shows the mean of {column} on its cycle.", column=subject.mention(measure))
     if not _is_marked(profile):
-        return _("In {column}, no group differs from the rest by more than chance.", column=subject.mention(measure))
+        column = subject.language.quoted(subject.labels[measure.column].text)
+        return _("In {column}, no group differs from the rest by more than chance.", column=column)
     top = max(outcome.shares, key=lambda number: outcome.shares[number] - subject.shares[number])
     is_amount = measure.level is None and _AMOUNT.search(measure.column) and adds_up(subject, outcome)
     if not is_amount or not 1.25 * subject.shares[top] <= outcome.shares[top] <= 1:

@@ -128,7 +128,7 @@ def _table(subject: Subject, profiles: Sequence[Profile], note: str) -> Table:
                 k=subject.result.k,
             )
         )
-    return Table([*_head(subject), _("Link")], rows, " ".join(filter(None, notes)), "profile")
+    return Table([*_head(subject), _("Link")], rows, " ".join(filter(None, notes)), "profile trimmed")
 
 
 def _distinctive(profile: Profile) -> list[Measure]:

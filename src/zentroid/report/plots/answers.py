@@ -34,6 +34,7 @@ def answers(canvas: Canvas) -> Sheet:
     profiles = [profile for profile in canvas.result.profiles.values() if profile.column in shown]
     across = 1 if canvas.narrow else min(len(profiles), 2 if len(profiles) == 4 else 3)
     width, sheet = (canvas.width - 20) / across, canvas.sheet(canvas.width, 0)
+    legends = {tuple(segment[:2] for segment in _segments(subject, profile, numbers)) for profile in profiles}
     for start in range(0, len(profiles), across):
         line = profiles[start : start + across]
         titles = [wrapped(subject.labels[profile.column].short, width - 14, 3) for profile in line]
@@ -48,8 +49,11 @@ def answers(canvas: Canvas) -> Sheet:
                 _bar(
                     sheet, left, top + level * _STEP, width - 14, [(ink, shares[level]) for _, ink, shares in segments]
                 )
-            bottom = _legend(sheet, left, top + (len(numbers) + 1) * _STEP + 8, width - 14, segments)
-            sheet.height = max(sheet.height, bottom + 18)
+            bottom = top + (len(numbers) + 1) * _STEP
+            bottom = _legend(sheet, left, bottom + 8, width - 14, segments) + 6 if len(legends) > 1 else bottom
+            sheet.height = max(sheet.height, bottom + 12)
+    if len(legends) == 1:  # one serves all
+        sheet.height = _legend(sheet, 20, sheet.height, canvas.width - 34, segments) + 8
     return sheet
 
 

@@ -17,7 +17,7 @@ from zentroid.report.colours import GREY, INK, MUTED, RULE, WHITE
 from zentroid.report.plots.chart import Chart
 from zentroid.report.plots.marks import Area, Dots, Line, Mark, Words
 from zentroid.report.plots.sheet import Sheet
-from zentroid.report.plots.text import FONT, fitted
+from zentroid.report.plots.text import FONT, SMALL, fitted
 
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a column's name is a dollar
 
@@ -53,7 +53,7 @@ def drawn(figure: Sheet | Chart, ax: Axes | None) -> Figure:
 
 
 def _frame(chart: Chart, ax: Axes, is_own: bool) -> None:
-    ax.tick_params(labelsize=FONT, labelcolor=MUTED, color=GREY, length=3, width=0.6, pad=3)
+    ax.tick_params(labelsize=SMALL, labelcolor=MUTED, color=GREY, length=3, width=0.6, pad=3)
     ax.tick_params("x", labelrotation=90 * chart.upright_ticks)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set(color=GREY, linewidth=0.6)
@@ -70,7 +70,11 @@ def _frame(chart: Chart, ax: Axes, is_own: bool) -> None:
     if chart.grid:
         ax.grid(axis="y", color=RULE, linewidth=0.5)
     if chart.legend:
-        below: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, -30 / chart.panel.height), "frameon": False}
+        below: dict[str, Any] = {
+            "loc": "upper left",
+            "bbox_to_anchor": (0, (chart.panel.bottom + 6 - chart.size[1]) / chart.panel.height),
+            "frameon": False,
+        }
         handles = [_dots(Dots(np.empty((0, 2)), key.ink, 6, key.shape)) for key in chart.legend]
         labels, columns = [fitted(key.label, 260) for key in chart.legend], 1 + (chart.size[0] > 600)
         legend = ax.legend(handles, labels, fontsize=FONT, labelspacing=0.35, ncols=columns, **below if is_own else {})

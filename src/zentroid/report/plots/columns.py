@@ -153,7 +153,7 @@ class _Side:
 
     def __init__(self, labels: list[str], canvas: Canvas, least_height: float) -> None:
         self._lines = [wrapped(label, canvas.width * 0.43, 4) for label in labels]
-        self.width = max(text_width(line) for lines in self._lines for line in lines) + 10
+        self.width = max(text_width(line) for lines in self._lines for line in lines) + 14
         self.heights = np.array([max(least_height, LEADING * len(lines) + 4) for lines in self._lines])
         self.middles = self.heights.cumsum() - self.heights / 2
         self.height = float(self.heights.sum())
