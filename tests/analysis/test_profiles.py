@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from examples import SUBSCRIBER_OPTIONS, subscribers, three_groups
+from examples import SUBSCRIBER_OPTIONS, rings, subscribers, three_groups
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -126,3 +126,9 @@ def test_weighted_quantiles_are_those_of_repeated_rows(pairs, share):
     assert Distribution.of(values / 4, counts).quantile(share) == approx(
         np.quantile(np.repeat(values / 4, counts), share)
     )
+
+
+def test_groups_that_are_not_round_have_other_solutions_too():
+    analysis = zentroid.analyse(rings(), lang="en")
+    three = next(solution for solution in analysis.to_dict()["other_solutions"] if solution["k"] == 3)
+    assert [group["name"] for group in three["groups"]] == list(analysis.with_options(k=3).names.values())

@@ -74,6 +74,6 @@ def study(
     stability = stage("stability", lambda: assess(audited, structure, selection, grouping, options))
     progress("profile")
     labeller = Labeller.of(audited, grouping, stability.confidence)
-    result = profile(table, audited, selection, grouping, stability, labeller.renamed, options)
+    result = profile(table, audited, structure, selection, grouping, stability, labeller.renamed, options)
     model = saved_model(table.spelling, audited, structure, grouping, result)
     return Study(options, sample, audited, structure, selection, grouping, stability, result, model, labeller)

@@ -1,14 +1,17 @@
 """The solutions with one or two groups fewer and more, named as the reported one is and set against it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from zentroid.analysis.grouping.numbering import Numbering
+from zentroid.analysis.options import Options
 from zentroid.analysis.profile.naming import Namer
 from zentroid.analysis.profile.records import OtherGroup
-from zentroid.analysis.selection.stage import Selection
+from zentroid.analysis.selection.stage import Selection, select
+from zentroid.analysis.structure.stage import Structure
 from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import closed_up, overlaps, ranks_by_size
 
@@ -17,12 +20,21 @@ Labelling = Callable[[np.ndarray], np.ndarray]  # from positions among the disti
 _SAME = 0.85  # Jaccard index
 
 
-def labellings(selection: Selection) -> dict[int, Labelling]:
-    """By k. There are none where the sweep shows another method than the one that gave the groups."""
+def labellings(structure: Structure, selection: Selection, options: Options) -> dict[int, Labelling]:
+    """By k: what the option `k` gives or, where that would search all rows of a large table, the sample's fit.
+
+    A method that was asked for and finds its groups at a density level has none.
+    """
     path, k = selection.path, selection.clustering.k
-    swept = selection.sweep.steps if selection.sweep.path is path else ()
-    sizes = [size for size in (k - 2, k - 1, k + 1, k + 2) if size > 1 and size in swept]
-    return {size: partial(path.labels, path.fitted(size)) for size in sizes}
+    sizes = [size for size in (k - 2, k - 1, k + 1, k + 2) if size > 1 and size in selection.sweep.steps]
+    if options.method != "auto" and path.method.finds_k:
+        return {}
+    if not structure.data.is_whole:
+        return {size: partial(path.labels, path.fitted(size)) for size in sizes if size <= path.most_groups}
+    found = {
+        size: select(structure, replace(options, k=size, k_max=None, height=None), None).clustering for size in sizes
+    }
+    return {size: clustering.labels.take for size, clustering in found.items() if clustering.k == size}
 
 
 def other_solution(labels: np.ndarray, namer: Namer, numbering: Numbering) -> tuple[OtherGroup, ...]:

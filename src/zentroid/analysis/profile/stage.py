@@ -24,6 +24,7 @@ from zentroid.analysis.profile.sweep import sweep_on_all_rows
 from zentroid.analysis.result import Result, RowsFile
 from zentroid.analysis.selection.stage import Selection
 from zentroid.analysis.stability.stage import Stability
+from zentroid.analysis.structure.stage import Structure
 from zentroid.findings import Finding
 from zentroid.model.assigners import Centers
 from zentroid.table import Table
@@ -32,6 +33,7 @@ from zentroid.table import Table
 def profile(
     table: Table,
     audit: Audit,
+    structure: Structure,
     selection: Selection,
     grouping: Grouping,
     stability: Stability,
@@ -44,7 +46,7 @@ def profile(
     members = Members.draw(rows, grouping.labels[rows.fitted], audit.space, options.seed)
     silhouettes = Silhouettes.of(selection, clustering)
     titles = {name: declared.label for name, declared in table.declared.items() if declared.label}
-    namer, others = _namer(audit, grouping, members, titles), labellings(selection)
+    namer, others = _namer(audit, grouping, members, titles), labellings(structure, selection, options)
     columns = groups.columns(grouping, members)
     profiles = list(clustered_profiles(grouping, rows, columns))
     described = groups.groups(audit, grouping, stability, silhouettes, profiles, namer, options)
