@@ -96,3 +96,11 @@ def test_a_generated_name_is_kept_only_while_its_columns_are_clustered():
     assert third.names[1] == first.names[1] and not any("revenue" in name for name in third.names.values())
     own = zentroid.analyse(table, names=["a", "b", "high revenue"])
     assert zentroid.analyse(table, previous=own, exclude="revenue").names == own.names
+
+
+def test_a_name_that_was_edited_in_the_file_is_always_kept(tmp_path):
+    table = three_groups()[0]
+    first = zentroid.analyse(table, lang="en")
+    path = first.save(tmp_path) / "model.json"
+    path.write_text(path.read_text().replace(f'"name": "{first.names[3]}"', '"name": "Gold"'))
+    assert zentroid.analyse(table, previous=path, exclude="revenue").names[3] == "Gold"

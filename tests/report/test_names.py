@@ -87,14 +87,16 @@ def test_rings_are_named_by_their_extent(ring_result):
 
 def test_one_column_gives_its_ranges():
     analysis = zentroid.analyse(three_groups()[0].select(pl.col("age").round()), k=3, method="kmeans", lang="en")
-    for number, name in analysis.names.items():
-        ages = analysis.rows.filter(group=number)["age"]
-        assert name == f"age {ages.min():.0f} to {ages.max():.0f}"
+    ages = analysis.rows.group_by("group").agg(low=pl.min("age"), high=pl.max("age")).sort("low")
+    young, middle, old = (analysis.names[number] for number in ages["group"])
+    first, last = map(int, re.fullmatch(r"age (\d+) to (\d+)", middle).groups())
+    assert (young, old) == (f"age up to {first - 1}", f"age from {last + 1}")
+    assert ages["high"][0] < first <= ages["low"][1] and ages["high"][1] <= last < ages["low"][2]
 
 
 @pytest.mark.parametrize("width", [1, 2, 6])
 def test_many_groups_are_told_apart_without_counting_them(width):
-    found = names(zentroid.analyse(np.random.default_rng(0).normal(size=(600, width)), k=25, starts=1).result)
+    found = names(zentroid.analyse(np.random.default_rng(0).normal(size=(1500, width)), k=25, starts=1).result)
     assert len(set(found)) == 25 and not any(re.search(r"part|\(\d+\)", name) for name in found)
 
 

@@ -26,6 +26,12 @@ class SavedGroup(msgspec.Struct, frozen=True):
     center: dict[str, float | str | None] | None  # in original units, for the reader; null if it would give a row away
     reach: float  # a row at a greater distance fits nowhere
     named_after: tuple[str, ...] = ()  # the columns that a generated name mentions
+    generated_name: str | None = None  # by which a name that was edited since is told from it
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        """The columns without which its name makes no sense. Of a name that somebody chose, none are known."""
+        return self.named_after if self.name == self.generated_name else ()
 
 
 class Placement(NamedTuple):
@@ -64,7 +70,11 @@ class Model(msgspec.Struct, frozen=True, dict=True):
         return [*ADDED_COLUMNS, *["probability"] * self.assigner.gives_probabilities]
 
     def named(self, names: Mapping[int, str]) -> "Model":
-        return replace(self, groups=tuple(replace(group, name=names[group.group]) for group in self.groups))
+        groups = (
+            replace(group, name=names[group.group], generated_name=names[group.group] if group.named_after else None)
+            for group in self.groups
+        )
+        return replace(self, groups=tuple(groups))
 
     def for_table(self, columns: Sequence[str], na: Sequence[str] | None = None) -> "Model":
         """With the variables named as a table spells them, whatever their letter case, and with its `na` codes too."""

@@ -124,7 +124,7 @@ def _differences(subject: Subject) -> Iterator[str]:
     if others := [labels[profile.column].short for profile in telling_descriptors(subject)]:
         yield subject.language.ngettext(
             "They also differ in {columns:q}, which played no part in forming them.",
-            "They also differ in {columns:q}, none of which played a part in forming them.",
+            "They also differ in {columns:q}, although these played no part in forming them.",
             len(others := _fitting(others, 3, 70)),
             columns=others,
         )

@@ -22,7 +22,7 @@ from zentroid.table.writing.workbook import add_frame, write_text
 
 _ALL, _FIRST = 2, 3  # the columns of the overall figures and of the first group
 _HEAD = 3  # the row of the groups' names
-_NAME_WIDTH, _GROUP_WIDTH, _LEVEL_WIDTH = 36, 15, 26  # characters
+_NAME_WIDTHS, _GROUP_WIDTH, _LEVEL_WIDTH = (28, 50), 16, 24  # characters
 _SMALL = {"font_color": MUTED, "font_size": 9}
 
 
@@ -47,6 +47,8 @@ class _Sheet:
         self._last = self._indices + len(self._numbers) - 1
         self._formats: dict[tuple[Any, ...], Any] = {}
         self._row = _HEAD + 1
+        longest = max(len(column) + len(subject.titles.get(column, "")) for column in subject.profiles)
+        self._width = min(max(longest + 2, _NAME_WIDTHS[0]), _NAME_WIDTHS[1])
 
     def fill(self) -> None:
         subject, result, _ = self._subject, self._subject.result, self._subject.language.gettext
@@ -65,7 +67,7 @@ class _Sheet:
             if profiles:
                 self._section(title, profiles)
         self._row += 1
-        width = _NAME_WIDTH + _LEVEL_WIDTH + _GROUP_WIDTH * min(len(self._numbers), 4)
+        width = 1.15 * (self._width + _LEVEL_WIDTH + 12 + _GROUP_WIDTH * min(len(self._numbers), 4))
         for note in _notes(subject):
             self._sheet.merge_range(self._row, 0, self._row, _ALL + min(len(self._numbers), 4), "", self._format())
             self._sheet.set_row(self._row, 3 + 12 * math.ceil(len(note) / width))
@@ -82,7 +84,7 @@ class _Sheet:
             summary.headline(subject) + f" ({source})" * bool(source),
             self._format(bold=True, font_size=14),
         )
-        legend = _("Colour: above the figure of all rows. Grey: below it. ▲ ▼: by more than chance.")
+        legend = _("Colour: above the average. Grey: below it. ▲ ▼: by more than chance.")
         write_text(sheet, 1, 0, legend, self._format(valign="top", **_SMALL))
         write_text(sheet, 2, _ALL, _("Means and percentages"), self._format(bold=True))
         write_text(sheet, 2, self._indices, _("Index (all = 100)"), self._format(bold=True))
@@ -97,9 +99,9 @@ class _Sheet:
             sheet.write_number(_HEAD, self._indices + place, number, self._format(**style))
         sheet.set_row(0, 22)
         sheet.set_row(1, 18)
-        sheet.set_row(_HEAD, 14 * min(1 + math.ceil(max(map(len, subject.names.values())) / (_GROUP_WIDTH - 3)), 9))
+        sheet.set_row(_HEAD, 14 * min(1 + math.ceil(max(map(len, subject.names.values())) / (_GROUP_WIDTH - 2)), 9))
         for first, last, width in (
-            (0, 0, _NAME_WIDTH),
+            (0, 0, self._width),
             (1, 1, _LEVEL_WIDTH),
             (_ALL, _ALL, 12),
             (_FIRST, self._indices - 2, _GROUP_WIDTH),
@@ -137,8 +139,8 @@ class _Sheet:
         name = one_line(f"{profile.column}: {title}" if title and title != profile.column else profile.column)
         name = clipped(name, 400)
         self._text(0, name, bold=True, text_wrap=True, **rule)
-        if len(name) > _NAME_WIDTH:
-            self._sheet.set_row(self._row, 3 + 13 * math.ceil(len(name) / (_NAME_WIDTH - 3)))
+        if len(name) > self._width:
+            self._sheet.set_row(self._row, 3 + 13 * math.ceil(len(name) / self._width))
         outcomes = {
             o.measure.level: o
             for o in subject.result.outcomes
@@ -163,9 +165,8 @@ class _Sheet:
             shade = tint(number, measure.effects[number] if measure.marks.get(number, 1) else 0)
             own = style | ({"bg_color": shade} if shade else {})
             self._number(row, _FIRST + place, value, pattern, mark, **own)
-            self._number(
-                row, self._indices + place, 100 * value / measure.overall if has_index else math.nan, "0", 0, **own
-            )
+            if has_index:
+                self._number(row, self._indices + place, 100 * value / measure.overall, "0", 0, **own)
 
     def _outcome(self, outcome: Outcome, pattern: str) -> None:
         _ = self._subject.language.gettext
@@ -189,7 +190,7 @@ class _Sheet:
         return "#,##0" + ("." + "0" * decimals) * (decimals > 0)
 
     def _line(self, label: str, values: Mapping[int, float], overall: float, pattern: str, **style: Any) -> None:
-        self._text(1, label, shrink=True, **style)
+        self._text(1, label, shrink=True, indent=1, **style)
         self._number(self._row, _ALL, overall, pattern, 0, **style)
         for place, number in enumerate(self._numbers if values else ()):
             self._number(self._row, _FIRST + place, values[number], pattern, 0, **style)

@@ -121,9 +121,9 @@ def _names(grouping: Grouping, namer: Namer, options: Options) -> list[Name]:
     clustered, named = set(namer.preparation.names), []
     for label in numbering.order:
         before = numbering.carried.get(numbering.one(label))
-        is_kept = before is not None and clustered.issuperset(before.named_after)
+        is_kept = before is not None and clustered.issuperset(before.mentions)
         named.append(
-            replace(names[label], given=before.name, after=before.named_after) if before and is_kept else names[label]
+            replace(names[label], given=before.name, after=before.mentions) if before and is_kept else names[label]
         )
     return named
 

@@ -13,8 +13,10 @@ from zentroid.analysis.audit.redundancy import unit_columns
 from zentroid.analysis.profile.members import Members
 from zentroid.analysis.profile.overlap import SAME
 from zentroid.analysis.profile.records import Degree, Layer, Name, Series, Span, Trait, Typical
+from zentroid.analysis.profile.rules import roundest
 from zentroid.analysis.profile.series import shapes_of
 from zentroid.analysis.profile.traits import MIDDLING, Candidates, degrees
+from zentroid.methods.prototypes import SEVERAL
 from zentroid.model.preparation import Preparation
 
 _ALIKE = 0.8  # correlation from which a second column adds little to a name
@@ -47,12 +49,12 @@ class Namer:
         if self.series is None and self._is_nameless:
             traits = [[self._typical(labels == label, mean)] for label, mean in enumerate(means)]
         elif self.preparation.numeric == [0] and len(self.preparation.variables) == 1:
-            traits = [[self._span(labels == label, 0, 0)] for label in range(len(z))]
+            traits = self._intervals(labels) or self._by_columns(labels, z)
         else:
             traits = self._by_columns(labels, z)
         for label in self.layers(labels):
             widest = np.argsort(-self.members.scaled[labels == label].std(axis=0), kind="stable")[:2]
-            traits[label] = [self._span(labels == label, j, 0.05) for j in sorted(widest)]
+            traits[label] = [self._span(labels == label, j) for j in sorted(widest)]
         for twins in _twins(traits):
             self._tell_apart(twins, traits, labels, z, means)
         return [Name(tuple(own)) for own in traits]
@@ -147,6 +149,19 @@ class Namer:
         parts: list[Sequence[Trait]] = [part for part in (levels, shapes) if len(set(part)) > 1]
         return [[part[label] for part in parts or [shapes]] for label in range(len(z))]
 
+    def _intervals(self, labels: np.ndarray) -> list[list[Trait]]:
+        """Of the only column, with round borders and open ends, which give no row away. Empty if the groups overlap."""
+        values, column = self.members.values[:, 0], self.preparation.names[0]
+        ends = np.array(
+            [(np.min(own), np.max(own)) for label in range(labels.max() + 1) for own in [values[labels == label]]]
+        )
+        order = np.argsort(ends[:, 0])
+        if not np.all(ends[order[:-1], 1] < ends[order[1:], 0]):
+            return []
+        borders = [-np.inf, *map(roundest, ends[order[:-1], 1].tolist(), ends[order[1:], 0].tolist()), np.inf]
+        step = float(Distribution.of(values).is_whole)
+        return [[Span(column, borders[rank] + step, borders[rank + 1])] for rank in np.argsort(order)]
+
     def _tell_apart(
         self, twins: list[int], traits: list[list[Trait]], labels: np.ndarray, z: np.ndarray, means: np.ndarray
     ) -> None:
@@ -156,6 +171,8 @@ class Namer:
             axis=0
         )
         for label in twins:
+            if np.count_nonzero(labels == label) < SEVERAL:  # the name is saved, and would give a row away
+                continue
             values = (
                 self.members.values[labels == label, numeric[gaps.argmax()]]
                 if gaps.max(initial=0) > 0.1
@@ -170,9 +187,9 @@ class Namer:
             else:
                 traits[label].append(self._typical(labels == label, means[label], 1))
 
-    def _span(self, member: np.ndarray, j: int, tail: float) -> Trait:
+    def _span(self, member: np.ndarray, j: int) -> Trait:
         values = Distribution.of(self.members.values[member, j], self.members.frequencies[member])
-        return Span(self.preparation.names[j], *(values.inner_range(tail) if len(values) else (np.nan, np.nan)))
+        return Span(self.preparation.names[j], *(values.inner_range(0.05) if len(values) else (np.nan, np.nan)))
 
     def _typical(self, member: np.ndarray, mean: np.ndarray, count: int = 2) -> Typical:
         distances = ((self.members.scaled[member] - mean) ** 2).sum(axis=1).astype(np.float32)

@@ -28,7 +28,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Span:
-    """A trait such as "age 18 to 29", or "hour around 23" where both ends are equal."""
+    """A trait such as "age 18 to 29", or "hour around 23" where both ends are equal. An end may be infinite."""
 
     column: str
     low: float

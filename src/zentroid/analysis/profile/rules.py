@@ -141,11 +141,11 @@ def _round_thresholds(column: np.ndarray) -> np.ndarray:
     if not len(column):
         return np.empty(0)
     marks = np.unique(np.sort(column)[(_QUANTILES * (len(column) - 1)).astype(int)]).tolist()
-    return np.unique([_roundest(low, high) for low, high in pairwise(marks)])
+    return np.unique([roundest(low, high) for low, high in pairwise(marks)])
 
 
-def _roundest(low: float, high: float) -> float:
-    """In [low, high)."""
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` up to, but without, `high`."""
     coarsest = -math.floor(math.log10(max(abs(low), abs(high))))
     for digits in range(coarsest, coarsest + 16):
         for candidate in (round(low / 2 + high / 2, digits), round(low, digits)):

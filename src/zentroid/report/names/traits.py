@@ -1,5 +1,6 @@
 """Each kind of trait as a phrase."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -148,8 +149,15 @@ class Phrasing:
                 column=self._noun(trait.column),
                 value=self.language.on_cycle(trait.low, profile.variable.period),
             )
-        decimals = 0 if trait.low % 1 == trait.high % 1 == 0 else max(profile.decimals - (trait.low < trait.high), 0)
-        low, high = (self.language.number(end, decimals) for end in (trait.low, trait.high))
+        if len(self.result.columns) == 1 and trait.low < trait.high:  # its borders are round already
+            low, high = map(self.language.exact, (trait.low, trait.high))
+        else:
+            decimals = max(profile.decimals - (trait.low < trait.high), 0)
+            low, high = (self.language.number(end, decimals) for end in (trait.low, trait.high))
+        if trait.low == -math.inf:
+            return _("{column} up to {high}", column=self._noun(trait.column), high=label.amount(high))
+        if trait.high == math.inf:
+            return _("{column} from {low}", column=self._noun(trait.column), low=label.amount(low))
         if low == high:
             return _("{column} around {value}", column=self._noun(trait.column), value=label.amount(high))
         return _("{column} {low} to {high}", column=self._noun(trait.column), low=low, high=label.amount(high))

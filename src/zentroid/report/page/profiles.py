@@ -44,9 +44,7 @@ def leading_table(subject: Subject, lines: float) -> Table:
     if others:
         rows.append(Row([Cell(_("Not used to form the groups"), span=_across(subject) + 2)], "aside"))
         rows += [Row([_name(subject, measure), *_figures(subject, measure, marked=False)]) for measure in others]
-    notes = [_("Colour marks figures above that of all {units}, and grey those below.", units=subject.units)] * (
-        result.k > 1
-    )
+    notes = [_("Coloured figures lie above the average, and grey ones below it.")] * (result.k > 1)
     notes += _scale_ends(subject, [*measures, *others])
     if (shown := len({measure.column for measure in measures})) < len(result.columns):
         notes.append(
