@@ -77,6 +77,9 @@ def test_columns_without_meaning_give_way_to_typical_members():
         assert set(re.fullmatch(r"like (\w+) and (\w+)", name).groups()) <= set(
             analysis.rows.filter(group=number)["town"]
         )
+    assert set(analysis.rows["group_name"]) == set(analysis.names.values())
+    assert analysis.model.names == {1: "Group 1", 2: "Group 2", 3: "Group 3"}  # it holds no key
+    assert zentroid.analyse(table, previous=analysis, lang="en").names == analysis.names
     assert zentroid.analyse(embedding, k=3, lang="en").names[1].startswith("like rows ")
 
 

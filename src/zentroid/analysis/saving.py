@@ -26,7 +26,7 @@ def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping
         replace(
             model.groups[label],
             group=group.number,
-            named_after=group.name.columns,
+            named_after=(result.key or "",) if group.name.names_rows else group.name.columns,
             center=None if group.size < SEVERAL else {c: None if v != v else v for c, v in group.center.items()},
         )
         for label, group in zip(numbering.order, result.groups, strict=True)

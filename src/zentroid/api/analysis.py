@@ -63,8 +63,9 @@ class Analysis:
         self.language = Language(self.result.options.lang)
         self.subject = Subject(self.result, self.language)
         self.names = self.subject.full_names
-        self.model = Model(structs.replace(study.model.named(self.names), recipe=shared.source.recipe))
-        self._label, self._renamed = partial(_labelled, study.labeller, self.model.saved), study.labeller.renamed
+        self.model = Model(structs.replace(study.model.named(self.subject.saved_names), recipe=shared.source.recipe))
+        self._label = partial(_labelled, study.labeller, self.model.saved.named(self.names))
+        self._renamed = study.labeller.renamed
         self._request, self._study, self._shared, self._progress = request, study, shared, progress
         self._release = shared.held_by(self)
 

@@ -31,8 +31,13 @@ class Subject:
 
     @cached_property
     def full_names(self) -> dict[int, str]:
-        """The groups' names, as they are saved."""
         return self.worded({group.number: group.name for group in self.result.groups})
+
+    @cached_property
+    def saved_names(self) -> dict[int, str]:
+        """For the model, in which a group that is named after its members goes by its number."""
+        unsaved = [group.number for group in self.result.groups if group.name.names_rows]
+        return self.full_names | {n: self.language.gettext("Group {number}", number=n) for n in unsaved}
 
     @cached_property
     def names(self) -> dict[int, str]:

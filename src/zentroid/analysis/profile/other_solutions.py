@@ -23,11 +23,11 @@ _SAME = 0.85  # Jaccard index
 def labellings(structure: Structure, selection: Selection, options: Options) -> dict[int, Labelling]:
     """By k: what the option `k` gives or, where that would search all rows of a large table, the sample's fit.
 
-    A method that was asked for and finds its groups at a density level has none.
+    Groups that come from a density level have none, unless the method was chosen automatically on a small table.
     """
     path, k = selection.path, selection.clustering.k
     sizes = [size for size in (k - 2, k - 1, k + 1, k + 2) if size > 1 and size in selection.sweep.steps]
-    if options.method != "auto" and path.method.finds_k:
+    if path.method.finds_k and not (options.method == "auto" and structure.data.is_whole):
         return {}
     if not structure.data.is_whole:
         return {size: partial(path.labels, path.fitted(size)) for size in sizes if size <= path.most_groups}

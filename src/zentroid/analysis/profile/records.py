@@ -62,6 +62,11 @@ class Name:
     after: tuple[str, ...] = ()  # the columns that a given name mentions, if the previous model generated it
 
     @property
+    def names_rows(self) -> bool:
+        """Such a name is not saved, since a model holds no key, and next month's table has other rows."""
+        return self.given is None and any(isinstance(trait, Typical) for trait in self.traits)
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Those that it is known to mention."""
         if self.given is not None:
