@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from sklearn.metrics import adjusted_rand_score
 
 import zentroid
@@ -52,6 +53,21 @@ def labelled_sets(folder: Path) -> None:
     ]
     rows = [{"set": name, **_summary([call])} for name, call in zip(names, calls, strict=True)]
     print_table("Labelled sets", [*rows, {"set": f"all {len(calls)}", **_summary(calls)}])
+
+
+def real_tables(folder: Path) -> None:
+    """Each CSV file has the known classes in its column `class`."""
+    scores = {}
+    for path in sorted(folder.glob("*.csv")):
+        table = pl.read_csv(path, infer_schema_length=None)
+        truth, table = table["class"].to_numpy(), table.drop("class")
+        analyses = (zentroid.analyse(table, k=k) for k in (None, len(set(truth))))
+        scores[path.stem] = [adjusted_rand_score(truth, analysis.rows["group"].fill_null(0)) for analysis in analyses]
+    scores[f"all {len(scores)}"] = np.mean(list(scores.values()), axis=0).tolist()
+    rows = [
+        {"table": name, "no hints": f"{free:.2f}", "k given": f"{given:.2f}"} for name, (free, given) in scores.items()
+    ]
+    print_table("Adjusted Rand index on real tables", rows)
 
 
 def _calls(X: np.ndarray, truths: list[np.ndarray]) -> tuple[float, ...]:

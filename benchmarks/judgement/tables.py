@@ -32,6 +32,12 @@ def structureless(rng: Generator, n: int, d: int) -> dict[str, np.ndarray]:
     }
 
 
+def one_ring(rng: Generator, n: int) -> np.ndarray:
+    """Long and thin, so that chance has many places to leave a gap across its whole width. Some noise surrounds it."""
+    ring = rng.normal(_arc(rng.uniform(0, 2 * np.pi, n)), rng.uniform(0.01, 0.12))
+    return np.vstack([ring, rng.uniform(-1.5, 1.5, (round(n * rng.uniform(0, 0.15)), 2))])
+
+
 def family(function: Callable[[Generator], Labelled]) -> Callable[[Generator], Labelled]:
     GROUPED[function.__name__.replace("_", " ")] = function
     return function

@@ -94,7 +94,7 @@ def test_tiny_tables_are_analysed(rows, width):
         (TABLE.with_columns(age=pl.col("age").shift(1, fill_value=np.inf)), {}, "age holds an infinite"),
         (TABLE, {"kmax": 4}, "k_max"),
         (TABLE, {"k": 2.5}, "whole number"),
-        (TABLE, {"scale": "minmax"}, "z, z-sample, robust, none"),
+        (TABLE, {"scale": "minmax"}, "z, z-sample, robust, common, none"),
         (TABLE, {"eps": 1}, "dbscan"),
         (TABLE, {"pca": 4}, "from 1 to 3"),
         (TABLE, {"names": ["a", "b"]}, "3 groups"),

@@ -104,7 +104,7 @@ def test_analyse_then_assign_then_sql(capsys):
         (["analyse", "Kunden März.csv", "--columns", "a\x1b[31m"], "no column a [31m"),
         (["analyse", "Kunden März.csv", "-k", "many"], "-k cannot be many"),
         (["analyse", "Kunden März.csv", "-k", "500"], "too many groups"),
-        (["analyse", "Kunden März.csv", "--scale", "x"], "z, z-sample, robust, none"),
+        (["analyse", "Kunden März.csv", "--scale", "x"], "z, z-sample, robust, common, none"),
         (["analyse", "Kunden März.csv", "--column-weights", "umsatz"], "such as revenue=2"),
         (["analyse", "Kunden März.csv", "--out", "Kunden März.csv/in"], "cannot be written"),
         (["analyse", "Kunden März.csv", "--out", "result.csv"], "looks like a file"),

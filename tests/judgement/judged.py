@@ -37,7 +37,15 @@ def three(n=100, seed=0):
 def judged(X, weights=None, **options):
     """The analysis of every row and column as they are. Labels count from 0, and centres are in X's units."""
     table = pl.DataFrame(X, schema=[f"x{j}" for j in range(X.shape[1])])
-    options = {"columns": table.columns, "transform": "none", "outliers": "keep", "na": [], **options}
+    options = {
+        "columns": table.columns,
+        "transform": "none",
+        "outliers": "keep",
+        "na": [],
+        "keep_rows": True,
+        **options,
+    }
+    options["types"] = dict.fromkeys(table.columns, "number")
     if weights is not None:
         table, options = table.with_columns(w=weights), options | {"weights": "w"}
     analysis = zentroid.analyse(table, **options)

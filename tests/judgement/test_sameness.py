@@ -11,6 +11,7 @@ from judgement.judged import blobs, joined, judged, rings, three
 from zentroid.algorithms.kmeans import nearest
 from zentroid.analysis.stability.confidence import Confidence
 from zentroid.errors import InputError
+from zentroid.methods import METHODS
 from zentroid.methods.data import Sample
 from zentroid.metrics.partition import agreement
 from zentroid.model.assigners import Centers
@@ -73,7 +74,7 @@ def test_confidence_falls_towards_the_border_and_with_an_arbitrary_split():
     n=st.sampled_from([2, 3, 5, 9, 14, 40, 130]),
     d=st.sampled_from([1, 2, 3, 6, 30]),
     kind=st.sampled_from(["normal", "levels", "copies", "line", "tails", "constant column"]),
-    method=st.sampled_from(["auto", "auto", "kmeans", "ward", "single", "average", "dbscan", "hdbscan"]),
+    method=st.sampled_from(["auto", "auto", *(name for name in METHODS if name not in ("medoids", "complete"))]),
     k=st.sampled_from([None, None, 1, 2, 7]),
     weighted=st.booleans(),
     seed=st.integers(0, 1000),
@@ -83,7 +84,7 @@ def test_any_small_table_gets_a_consistent_judgement(n, d, kind, method, k, weig
     z = rng.normal(size=(n, d))
     X = {
         "normal": z,
-        "levels": np.sign(z),
+        "levels": np.sign(z) + 2,
         "copies": z[rng.integers(n, size=n) * (rng.random(n) < 0.2)],
         "line": z[:, :1] * np.arange(1, d + 1),
         "tails": z**5,

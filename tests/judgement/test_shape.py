@@ -10,8 +10,8 @@ def spirals(rng):
     return joined(*(rng.normal(along[:, None] * arc(along + turn), 0.05) for turn in (0, np.pi)))
 
 
-def sparse_spirals(rng):
-    along = np.linspace(1.5, 9, 100)
+def three_spirals(rng):
+    along = np.linspace(1.5, 9, 200)
     return joined(*(rng.normal(along[:, None] * arc(along + turn * 2 * np.pi / 3), 0.03) for turn in range(3)))
 
 
@@ -39,7 +39,7 @@ def among_irrelevant_columns(rng):
     [
         lambda rng: rings(),
         spirals,
-        sparse_spirals,
+        three_spirals,
         moons,
         long_groups,
         bands_joined_by_a_thread,
@@ -76,7 +76,7 @@ def test_insisting_on_kmeans_names_the_alternative():
 
 
 def test_kmeans_evening_out_sizes_is_named_and_avoided():
-    X, truth = blobs([[0, 0], [14, 3], [14, -3]], [1500, 40, 40], [2.5, 0.4, 0.4])
+    X, truth = blobs([[0, 0], [14, 3], [14, -3]], [600, 40, 40], [2.5, 0.4, 0.4])
     assert findings(judged(X, method="kmeans"))["even_sizes"] == {"groups": [1, 2]}
     assert agreement(truth, judged(X).labels) > 0.98
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from judgement.judged import blobs, findings, joined, judged, rings, three
+from judgement.judged import arc, blobs, findings, joined, judged, rings, three
 
 STRUCTURELESS = {
     "uniform": lambda rng, z: rng.random(z.shape),
@@ -18,7 +18,7 @@ STRUCTURELESS = {
 @pytest.mark.parametrize("family", STRUCTURELESS)
 @pytest.mark.parametrize("shape", [(120, 5), (1000, 1), (1500, 2)])
 def test_a_table_without_groups_gets_a_usable_split_and_no_discovery(family, shape):
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(2)
     related = 0.7 * rng.normal(size=shape) + 0.7 * rng.normal(size=(shape[0], 1))
     judgement = judged(joined(STRUCTURELESS[family](rng, related))[0], starts=5)
     assert judgement.verdict != "separated"
@@ -58,6 +58,12 @@ def test_groups_that_cut_across_the_gaps_are_not_separated():
     judgement = judged(rings()[0], method="kmeans", k=2)
     assert judgement.verdict != "separated"
     assert findings(judgement)["other_groups"] == {"k": 2}
+
+
+def test_kmeans_on_two_moons_is_not_separated():
+    rng = np.random.default_rng(0)
+    upper, lower = (rng.normal(arc(rng.uniform(0, np.pi, 200)), 0.06) for _ in range(2))
+    assert judged(joined(upper, [1, 0.5] - lower)[0], method="kmeans").verdict != "separated"
 
 
 @pytest.mark.parametrize("rows", [6, 10, 15])

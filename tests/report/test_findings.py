@@ -57,6 +57,8 @@ EXAMPLES = [
     (Finding("aggregate_rows", names=["World"]), "--keep-rows"),
     (Finding("missing_codes", codes=[-200.0], columns=["a"], count=5), "--na"),
     (Finding("logged", columns=["a", "b"]), "--transform none"),
+    (Finding("common_scale", count=24), "--scale z"),
+    (Finding("minor_valleys"), ""),
     (Finding("renamed_columns", columns={"group": "group_input"}), ""),
     (
         Finding("outliers", count=2, rows=["17", "20"], numbered=[True, True], columns=["a", "a"], key=None),

@@ -36,7 +36,7 @@ def test_scikit_learn_gets_the_same_groups_and_sums(case, monkeypatch):
 
 def test_r_got_the_same_groups_and_sums(case):
     result, _, kept = case
-    as_r_scales = result.options.scale == "z" and snippets.scales_by_formula(result)
+    as_r_scales = result.scale == "z" and snippets.scales_by_formula(result)
     assert kept["withinss"] == pytest.approx(result.withinss * (1 - as_r_scales / result.rows_used))
     assert kept["sizes"] == [group.weight for group in result.groups]
     assert float(snippets.r(result, ENGLISH).split("tot.withinss)  # ")[1].split()[0]) == pytest.approx(

@@ -112,8 +112,10 @@ class Options(Reading):
     """The neighbours that make a row dense, for dbscan and hdbscan."""
     min_cluster_size: int | None = option(None, METHOD, "selection", least=2, inherited=True, of_method=True)
     """The smallest group of hdbscan."""
-    scale: Literal["z", "z-sample", "robust", "none"] = option("z", COLUMNS, "audit", inherited=True)
-    """z divides by n (as scikit-learn), z-sample by n-1 (as R); robust uses median and quartiles."""
+    scale: Literal["auto", "z", "z-sample", "robust", "common", "none"] = option(
+        "auto", COLUMNS, "audit", inherited=True
+    )
+    """auto is z, or one common scale for many columns of one kind. z-sample divides by n-1; robust uses quartiles."""
     transform: Literal["auto", "none", "log"] = option("auto", COLUMNS, "audit", inherited=True)
     """auto takes logs of strongly skewed non-negative columns."""
     row_scale: Literal["center", "z", "share"] | None = option(None, COLUMNS, "audit", inherited=True)

@@ -103,6 +103,7 @@ class Result:
     rows_file: RowsFile
     options: Options
     preparation: Preparation
+    scale: str  # the option's value, with auto settled
     rows: int
     rows_used: int  # noise included
     filled: int  # fitted rows with missing values

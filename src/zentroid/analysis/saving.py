@@ -8,7 +8,6 @@ from zentroid.analysis.audit.stage import Audit
 from zentroid.analysis.grouping.stage import Grouping
 from zentroid.analysis.inheritance import with_heritage
 from zentroid.analysis.result import Result
-from zentroid.analysis.structure.stage import Structure
 from zentroid.methods.prototypes import SEVERAL
 from zentroid.model.drift import Baseline
 from zentroid.model.model import Model
@@ -18,7 +17,7 @@ from zentroid.table import Spelling
 _BASELINE_ROWS = 50_000
 
 
-def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping: Grouping, result: Result) -> Model:
+def saved_model(spelling: Spelling, audit: Audit, separated: int, grouping: Grouping, result: Result) -> Model:
     model, numbering, rows = grouping.model, grouping.numbering, audit.table.rows
     ordinary = np.flatnonzero(~rows.is_outlier)  # an outlier would show through the mean and deviation
     values = rows.values[ordinary[:: -(-len(ordinary) // _BASELINE_ROWS)]]
@@ -49,4 +48,4 @@ def saved_model(spelling: Spelling, audit: Audit, structure: Structure, grouping
         highest_number=numbering.highest,
         baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), histograms),
     )
-    return with_heritage(model, result.options, result.choice.reason, structure.natural.parts)
+    return with_heritage(model, result.options, result.choice.reason, separated)

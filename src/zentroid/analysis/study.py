@@ -8,6 +8,7 @@ from typing import TypeVar
 from zentroid.analysis.audit.stage import Audit, audit
 from zentroid.analysis.audit.table import Parts, TableSample
 from zentroid.analysis.grouping.stage import Grouping, group, size_limits
+from zentroid.analysis.inheritance import Precedent
 from zentroid.analysis.labelling import Labeller
 from zentroid.analysis.options import STAGES, Options
 from zentroid.analysis.places import for_places
@@ -66,14 +67,16 @@ def study(
     sample = stage("sample", lambda: TableSample.draw(table, parts, memory, options.seed))
     audited = stage("audit", lambda: audit(table, parts, sample, options, previous))
     structure = stage("structure", lambda: find_structure(audited.data))
-    selection = stage(
-        "selection",
-        lambda: within_limits(partial(select, structure, previous=previous), size_limits(audited, options), options),
-    )
+
+    def selected() -> Selection:
+        precedent = None if previous is None else Precedent.of(previous, audited)
+        return within_limits(partial(select, structure, precedent=precedent), size_limits(audited, options), options)
+
+    selection = stage("selection", selected)
     grouping = stage("grouping", lambda: group(audited, selection, options, previous))
     stability = stage("stability", lambda: assess(audited, structure, selection, grouping, options))
     progress("profile")
     labeller = Labeller.of(audited, grouping, stability.confidence)
     result = profile(table, audited, structure, selection, grouping, stability, labeller.renamed, options)
-    model = saved_model(table.spelling, audited, structure, grouping, result)
+    model = saved_model(table.spelling, audited, selection.separated, grouping, result)
     return Study(options, sample, audited, structure, selection, grouping, stability, result, model, labeller)

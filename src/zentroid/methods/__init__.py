@@ -12,6 +12,7 @@ METHODS = {
     "mixture": "mixture.GaussianMixture",
     "medoids": "medoids.Medoids",
     "density": "density.DenseRegions",
+    "spectral": "spectral.Spectral",
     "ward": "hierarchical.Ward",
     "single": "hierarchical.SingleLinkage",
     "complete": "hierarchical.CompleteLinkage",

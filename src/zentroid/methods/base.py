@@ -65,6 +65,7 @@ class Guide:
 
     labels: np.ndarray  # of `Data.sample`; all 0 where there are no such groups
     separated: bool  # density valleys part some of them
+    assigner: Assigner | None = None  # of the model that draws them, if one does
 
     @property
     def k(self) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 from zentroid.algorithms.distribution import as_frequencies
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.sampling import stratified_sample
-from zentroid.algorithms.views import FEW_DIRECTIONS
-from zentroid.methods.small_groups import pockets
+from zentroid.methods.small_groups import small_far_groups
 from zentroid.model.preparation import Preparation
 
+FEW_DIMENSIONS = 3  # up to here rows can trace a shape; in more, two hops between neighbours cross a whole group
 MOST_SCORED = 12_000  # up to here the sweep and the silhouettes use every row
 
 _SMALL_GROUP_ROWS = 30
@@ -48,12 +48,19 @@ class Data:
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
         self.is_whole = len(self.X) <= MOST_SCORED
         # Independent observations. Thin shapes need many rows to show, and only few columns can hold such shapes.
-        self.sample = self.draw(self._observations(), 10_000 if X.shape[1] <= FEW_DIRECTIONS else 4000)
+        self.sample = self.draw(self._observations(), 10_000 if X.shape[1] <= FEW_DIMENSIONS else 4000)
         # The rows on which the sweep is fitted and scored.
         self.scored = Sample(np.arange(len(self.X)), self.X, self.weights) if self.is_whole else self.sample
         self._sampled = self.sample.rows if self.is_whole else np.arange(len(self.sample.rows))
         if units is not None:
             self._keep_one_row_per_unit(units[self.firsts])
+
+    @cached_property
+    def column_order(self) -> np.ndarray:
+        """An order of the coordinates that does not depend on the table's."""
+        if self.preparation is None or self.preparation.projection is not None:
+            return np.arange(self.X.shape[1])
+        return np.argsort(self.preparation.coordinate_names, kind="stable")
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that no step changes the draws of another."""
@@ -71,8 +78,8 @@ class Data:
         """So many copies of each row on average, thinned to about `limit` rows but for those of small far groups."""
         if copies.sum() > limit:
             copies = copies * (limit / copies.sum())
-            for pocket in self._pockets:
-                copies[pocket] = np.maximum(copies[pocket], min(1, _SMALL_GROUP_ROWS / len(pocket)))
+            for group in self.far_groups:
+                copies[group] = np.maximum(copies[group], min(1, _SMALL_GROUP_ROWS / len(group)))
         drawn = np.floor(copies + self.rng("draw").random(len(copies))).astype(np.intp)
         rows = np.repeat(np.arange(len(copies)), drawn)
         weights = self.weights[rows] / copies[rows]
@@ -118,8 +125,9 @@ class Data:
         return np.where((relative > 10) & (relative > relative.sum() / 20), relative, np.minimum(relative, 1))
 
     @cached_property
-    def _pockets(self) -> list[np.ndarray]:
-        return pockets(self.X, self.rng("pockets")) if len(self.X) > 3000 else []
+    def far_groups(self) -> list[np.ndarray]:
+        """The distinct rows of each small group that lies far from all others."""
+        return small_far_groups(self.X, self.rng("far groups"))
 
 
 def _fills_a_grid(distinct: np.ndarray) -> bool:

@@ -1,19 +1,18 @@
-"""Dense regions of any shape: the guide's groups, joined or divided to give k."""
+"""Dense regions of any shape: the basins of the density's modes, merged up to the valleys between them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from zentroid.algorithms.graph import LINKS, flooded
-from zentroid.algorithms.kmeans import nearest, search
-from zentroid.algorithms.neighbours import nearest_among, neighbours
-from zentroid.algorithms.sampling import stratified_sample
+from zentroid.algorithms.kmeans import search
+from zentroid.algorithms.valleys import AlongLinks, merge, mode_basins
 from zentroid.methods.base import Clustering, Guide, Method
 from zentroid.methods.data import Data, Sample
-from zentroid.methods.path import Path
+from zentroid.methods.path import ObservedPath, Path
+from zentroid.methods.reduction import Reduced
 from zentroid.metrics.partition import closed_up
 
-_CLOSEST_ROWS = 5
+_LOWERED = (1, 0.7, 0.4, 0)  # times the threshold
 
 
 @dataclass(frozen=True)
@@ -22,62 +21,22 @@ class DenseRegions(Method):
     finds_k = True
     compact = False
 
+    def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
+        """The k regions with the clearest valleys between them. Weights do not count."""
+        reduced = Reduced.of(sample.values, rng)
+        points, test, basins = reduced.points, AlongLinks(reduced.points, reduced.near), mode_basins(reduced.near)
+        if basins.max() < k:  # too few modes to choose from
+            basins = closed_up(search(points, min(2 * k, len(points)), starts=1, seed=rng, effort=0).best.labels)
+        # Merging that only stopped at k groups would leave one region whole and a few strays beside it.
+        leaves_k = (s for s in _LOWERED if merge(points, reduced.near, basins, test, s * test.threshold).k >= k)
+        return Clustering(
+            merge(points, reduced.near, basins, test, next(leaves_k, 0) * test.threshold, k).groups[basins]
+        )
+
     def path(self, data: Data, guide: Guide) -> Path:
-        return DensityPath(self, data, guide)
+        return _DensityPath(self, data, guide)
 
 
-class DensityPath(Path):
-    def clustering(self, k: int) -> Clustering:
-        labels = self.guide.labels[nearest_among(self.data.X, self.data.sample.values).indices[:, 0]]
-        return Clustering(resized(self.data, closed_up(labels), k))
-
-    def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
-        """Each group grown again from the densest third of its rows."""
-        near, seeds = neighbours(sample.values, LINKS), np.full(len(labels), -1)
-        for group in np.unique(labels):
-            reach = np.where(labels == group, near.distances[:, -1], np.inf)
-            seeds[reach <= np.quantile(reach[labels == group], 1 / 3)] = group
-        return flooded(sample.values, near, seeds)
-
-
-def resized(data: Data, labels: np.ndarray, k: int) -> np.ndarray:
-    """Per distinct row. For fewer groups the closest are joined, for more those that halve best are divided."""
-    few = stratified_sample(labels, 3000, data.rng("shaped"))[0]
-    if labels.max() >= k:
-        return _joined(data.X[few], labels[few], k)[labels]
-    shares = np.ones(labels.max() + 1, int)
-    members = [data.X[few[labels[few] == group]] for group in range(len(shares))]
-    gains = np.array([_gain(rows, 1) for rows in members])
-    while shares.sum() < k:
-        group = int(gains.argmax())
-        shares[group] += 1
-        gains[group] = _gain(members[group], int(shares[group]))
-    divided = (np.cumsum(shares) - shares)[labels]
-    for group in np.flatnonzero(shares > 1).tolist():
-        parts = search(members[group], int(shares[group]), starts=5, seed=data.seed).best.centers
-        divided[labels == group] += nearest(data.X[labels == group], parts)[0]
-    return closed_up(divided)
-
-
-def _joined(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    """Per group, its set. The gap between two counts for less the smaller one of them is."""
-    count = labels.max() + 1
-    distances = np.column_stack([np.sqrt(nearest(X, X[labels == group])[1]) for group in range(count)])
-    gaps = np.array(
-        [np.sort(distances[labels == group], axis=0)[:_CLOSEST_ROWS].mean(axis=0) for group in range(count)]
-    )
-    sets = np.arange(count)
-    for _ in range(count - k):
-        sizes = np.bincount(sets[labels])[sets]
-        costs = np.where(sets[:, None] == sets, np.inf, (gaps + gaps.T) * np.minimum.outer(sizes, sizes) ** 0.25)
-        a, b = np.divmod(costs.argmin(), count)
-        sets[sets == sets[b]] = sets[a]
-    return closed_up(sets)
-
-
-def _gain(X: np.ndarray, parts: int) -> float:
-    """The share of a group's sum of squares that one more part removes."""
-    if parts >= len(X):
-        return -1.0
-    whole, before, after = (search(X, k, starts=2, seed=0, effort=0).best.inertia for k in (1, parts, parts + 1))
-    return (before - after) / whole
+class _DensityPath(ObservedPath):
+    def fit(self, k: int) -> Clustering:
+        return Clustering(self.guide.labels) if self.guide.assigner is None and k == self.guide.k else super().fit(k)

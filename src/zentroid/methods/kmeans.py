@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
-from zentroid.algorithms.kmeans import Fit, Search, finish, nearest, search, search_within_limits
+from zentroid.algorithms.kmeans import Fit, Search, finish, lloyd, nearest, search, search_within_limits
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering, Guide, Method, WeightedBlocks
 from zentroid.methods.data import Data, Sample
 from zentroid.methods.path import Path, Step
-from zentroid.metrics.partition import group_means
+from zentroid.metrics.partition import closed_up, group_means
 from zentroid.model.assigners import Centers
 
 _LIMITED_STARTS = 10  # each costs far more than a free one
@@ -32,11 +32,6 @@ class KMeans(Method):
         finished = finish(blocks(), _centers(clustering), self.max_iter, hasten=True)
         return self.described(finished, clustering.labels)
 
-    def search(
-        self, X: np.ndarray, k: int, weights: np.ndarray | None, rng: np.random.Generator, warm: np.ndarray | None
-    ) -> Search:
-        return search(X, k, weights, starts=self.starts, seed=rng, max_iter=self.max_iter, warm=warm)
-
     def described(self, fit: Fit, labels: np.ndarray) -> Clustering:
         findings = () if fit.converged else (Finding("not_converged", max_iter=self.max_iter),)
         return Clustering(labels, Centers.of(fit.centers), findings, fit.iterations)
@@ -48,7 +43,7 @@ class _KMeansPath(Path):
     def fit(self, k: int) -> Clustering:
         sample, seen = self.sample, self.data.sample
         warm = group_means(seen.values, seen.weights, self.guide.labels)[0] if k == self.guide.k else None
-        found = self.method.search(sample.values, k, sample.weights, self.data.rng(f"sweep {k}"), warm)
+        found = self._search(sample.values, k, sample.weights, self.data.rng(f"sweep {k}"), warm)
         starts = found.start_inertias / found.best.inertia if found.best.inertia else np.ones(self.method.starts)
         return replace(self.method.described(found.best, found.best.labels), starts=starts)
 
@@ -64,8 +59,15 @@ class _KMeansPath(Path):
         if data.is_whole:
             return self.fitted(k)
         weights = None if np.all(data.weights == 1) else data.weights
-        best = self.method.search(data.X, k, weights, data.rng("all rows"), _centers(self.fitted(k))).best
+        best = self._search(data.X, k, weights, data.rng("all rows"), _centers(self.fitted(k))).best
         return self.method.described(best, best.labels)
+
+    def continued(self, cells: np.ndarray, groups: np.ndarray) -> Clustering:
+        """Lloyd's iteration from the groups' means, which ends in the nearest local optimum."""
+        data = self.data
+        means = group_means(data.X, data.weights, closed_up(groups[cells]))[0]
+        fit = lloyd(data.X, means, data.weights, self.method.max_iter)
+        return self.method.described(fit, fit.labels)
 
     def limited(self, clustering: Clustering, least: int, most: int) -> Clustering:
         data, method = self.data, self.method
@@ -85,6 +87,16 @@ class _KMeansPath(Path):
         labels, squares = nearest(data.X, centers)
         smallest = int(np.bincount(labels, data.counts).min())
         return Step(fitted.labels, float((squares * data.weights).sum()), smallest, fitted.starts)
+
+    def _search(
+        self, X: np.ndarray, k: int, weights: np.ndarray | None, rng: np.random.Generator, warm: np.ndarray | None
+    ) -> Search:
+        """With the columns in the order of their names. Rounding settles tied distances, and it follows that order."""
+        order, method = self.data.column_order, self.method
+        warm = None if warm is None else warm[:, order]
+        X = X if (np.diff(order) > 0).all() else X.take(order, axis=1)
+        found = search(X, k, weights, starts=method.starts, seed=rng, max_iter=method.max_iter, warm=warm)
+        return replace(found, best=replace(found.best, centers=found.best.centers[:, np.argsort(order)]))
 
 
 def _centers(clustering: Clustering) -> np.ndarray:

@@ -1,18 +1,20 @@
-"""A Gaussian mixture, fitted by EM (Dempster, Laird and Rubin 1977)."""
+"""A Gaussian mixture, fitted by EM (Dempster, Laird and Rubin 1977). A group is one component or several."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from zentroid.algorithms import mixture
-from zentroid.algorithms.bells import Bells, Moments, quadratic
-from zentroid.algorithms.kmeans import search
-from zentroid.algorithms.views import View, principal_view
-from zentroid.methods.base import Clustering, Method
-from zentroid.methods.data import Sample
-from zentroid.metrics.partition import closed_up, group_means
+from zentroid.algorithms.mixture.descent import cells, descend, prior_for, started, with_own_covariances
+from zentroid.algorithms.valleys import AlongDiscriminant, Merged, merge
+from zentroid.methods.base import Clustering, Guide, Method
+from zentroid.methods.data import Data, Sample
+from zentroid.methods.path import Path
+from zentroid.methods.reduction import Reduced
+from zentroid.metrics.partition import closed_up
 from zentroid.model.assigners import Mixture
-from zentroid.model.preparation import Projection
+
+_SPARE = 8  # components beyond k from which the descents start
 
 
 @dataclass(frozen=True)
@@ -20,18 +22,75 @@ class GaussianMixture(Method):
     name = "mixture"
 
     def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
-        X, weights = sample.values, sample.weights
-        start = closed_up(search(X, k, weights, starts=4, seed=rng, effort=0).best.labels if start is None else start)
-        means = group_means(X, weights, start)[0]
-        view = principal_view(X, (means[1:] - means[0]).T)
-        features = quadratic(view(X))
-        bells = Bells.of(Moments.by_label(features, start), likeness=view.axes.shape[1])
-        bells = bells.polished(features, 30, weights / weights.mean())
-        bells = bells.only(np.unique(bells.labels(features)))
-        assigner = mixture_assigner(X, view, bells, np.arange(len(bells.counts)))
-        return Clustering(assigner.nearest(X).groups, assigner)
+        """The likeliest of several starts with one shared covariance, or with one each if BIC prefers that."""
+        reduced = Reduced.of(sample.values, rng)
+        data = _weighted(reduced, sample)
+        starts = [cells(data, count, rng, whitened) for count in (k, k + _SPARE) for whitened in (False, True)]
+        starts += [] if start is None else [started(data, start)]
+        ends = [[*descend(data, first, k)][-1] for first in starts]
+        tied = max(ends, key=lambda fit: (fit.mixture.k, fit.log_likelihood)).mixture
+        fits = [mixture.em(data, first, prior_for(data), tol=1e-4) for first in (tied, with_own_covariances(tied))]
+        # EM can leave a component without rows. The first start, one component for each k-means cell, has none such.
+        ranked = [*(fit.mixture for fit in sorted(fits, key=lambda fit: fit.bic)), starts[0]]
+        return max((grouped(m, np.arange(m.k), reduced, sample.values) for m in ranked), key=lambda found: found.k)
+
+    def path(self, data: Data, guide: Guide) -> Path:
+        return _MixturePath(self, data, guide)
 
 
-def mixture_assigner(X: np.ndarray, view: View, bells: Bells, groups: np.ndarray) -> Mixture:
-    fitted = mixture.Mixture("full", bells.counts / bells.counts.sum(), bells.means, bells.covariances)
-    return Mixture.of(fitted, X, groups, Projection.of(view.origin, view.axes.T))
+class _MixturePath(Path):
+    def fit(self, k: int) -> Clustering:
+        if isinstance(assigner := self.guide.assigner, Mixture) and k == self.guide.k:
+            return _assigned(assigner, self.sample.values)
+        return super().fit(k)
+
+    def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
+        """Where groups consist of several components, as many are fitted afresh and merged up to the valleys."""
+        assert isinstance(like.assigner, Mixture)
+        before, rng = like.assigner.parameters, np.random.default_rng(seed)
+        if before.k == like.k:
+            return super().refit(like, sample, labels, seed)
+        reduced = Reduced.of(sample.values, rng)
+        data = _weighted(reduced, sample)
+        start = cells(data, before.k, rng)
+        start = start if before.covariance_type == "tied" else with_own_covariances(start)
+        components = occupied(mixture.em(data, start, prior_for(data)).mixture, reduced.points)[1]
+        return merged_at_valleys(reduced, components).groups[components]
+
+    def continued(self, cells: np.ndarray, groups: np.ndarray) -> Clustering:
+        reduced, cells = Reduced.of(self.sample.values, self.data.rng("continued")), cells[self.sample.rows]
+        data = _weighted(reduced, self.sample)
+        fits = [mixture.em(data, started(data, cells, kind), prior_for(data)) for kind in ("tied", "full")]
+        best = min(fits, key=lambda fit: fit.bic).mixture
+        return self.extended(grouped(best, groups[np.unique(cells)], reduced, self.sample.values))
+
+
+def occupied(fitted: mixture.Mixture, points: np.ndarray) -> tuple[mixture.Mixture, np.ndarray]:
+    """The mixture without components that are no point's most probable one, and each point's component."""
+    components = mixture.most_probable(fitted, mixture.Data.of(points))
+    return _only(fitted, np.unique(components)), closed_up(components)
+
+
+def merged_at_valleys(reduced: Reduced, components: np.ndarray) -> Merged:
+    test = AlongDiscriminant.of(reduced.points, components)
+    return merge(reduced.points, reduced.near, components, test, test.threshold)
+
+
+def grouped(fitted: mixture.Mixture, groups: np.ndarray, reduced: Reduced, X: np.ndarray) -> Clustering:
+    """The rows X, from which `reduced` was made, in the `groups` of their most probable components."""
+    used = np.unique(mixture.most_probable(fitted, mixture.Data.of(reduced.projection(X))))
+    return _assigned(Mixture.of(_only(fitted, used), X, closed_up(groups[used]), reduced.projection), X)
+
+
+def _assigned(assigner: Mixture, X: np.ndarray) -> Clustering:
+    return Clustering(assigner.nearest(X).groups, assigner)
+
+
+def _only(fitted: mixture.Mixture, kept: np.ndarray) -> mixture.Mixture:
+    shares, covariances = fitted.proportions[kept], fitted.covariances
+    covariances = covariances if fitted.covariance_type == "tied" else covariances[kept]
+    return mixture.Mixture(fitted.covariance_type, shares / shares.sum(), fitted.means[kept], covariances)
+
+
+def _weighted(reduced: Reduced, sample: Sample) -> mixture.Data:
+    return mixture.Data.of(reduced.points, weights=sample.weights / sample.weights.mean())

@@ -49,6 +49,13 @@ class Path:
         """Labels from fitting other rows in the same way. `labels` are those that `like` gave them."""
         return self.method.fit(sample, min(like.k, len(labels)), np.random.default_rng(seed), labels).labels
 
+    def continued(self, cells: np.ndarray, groups: np.ndarray) -> Clustering:
+        """Of all distinct rows: the fit that goes on from existing groups, or a fresh one if the method cannot.
+
+        `cells` gives each row's centre or component, and `groups` each cell's label.
+        """
+        return self.clustering(len(np.unique(groups[cells])))
+
     def own_choice(self, k_max: int | None) -> tuple[Clustering, str] | None:
         """Where the method chooses k by a rule of its own: its groups among all rows, and the rule's code."""
         return None
@@ -131,6 +138,18 @@ class Path:
     @cached_property
     def _is_fitted(self) -> np.ndarray:
         return self._places >= 0
+
+
+class ObservedPath(Path):
+    """For methods that read the density from a row's neighbours, and so need independent observations."""
+
+    def rows_to_fit(self) -> Sample:
+        return self.data.sample
+
+    def extended(self, fitted: Clustering) -> Clustering:
+        """Where a table is small, rows are left out as repeats and not to save time, which needs no mention."""
+        extended = super().extended(fitted)
+        return replace(extended, findings=fitted.findings) if self.data.is_whole else extended
 
 
 class UnweightedPath(Path):

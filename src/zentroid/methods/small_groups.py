@@ -1,42 +1,27 @@
-"""Small groups far from all other rows, which a plain sample would miss."""
+"""The search for small far groups among all rows of a table."""
 
 import numpy as np
 
+from zentroid.algorithms.far_groups import FEWEST_ROWS, FarGroups
 from zentroid.algorithms.kmeans import nearest, search
 
-_PILOT_ROWS, _CELLS = 3000, 24
-_REMOTE = 0.01  # of the rows
-_FEWEST = 5
-_GAP = 1.4  # the next row is this many times as far from the pocket's middle as its last member
-_PROBES = 40
+_PILOT_ROWS, _CELLS = 3000, 12
+_REMOTE = 0.03  # of the rows
+_FAR = 3  # times as far out as the nearest of the remote rows
 
 
-def pockets(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Each pocket's rows. They are sought among the rows that a rough k-means fit covers worst."""
-    cells = search(X[rng.integers(len(X), size=_PILOT_ROWS)], _CELLS, starts=1, seed=rng, effort=0).best
-    centers = cells.centers[cells.sizes > _REMOTE * _PILOT_ROWS]
-    squares = nearest(X, centers)[1]
+def small_far_groups(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The positions of each one's rows. They are sought among the rows that a rough k-means fit covers worst."""
+    if _REMOTE * len(X) < FEWEST_ROWS:
+        return []
+    pilot = X if len(X) <= _PILOT_ROWS else X[rng.integers(len(X), size=_PILOT_ROWS)]
+    cells = search(pilot, _CELLS, starts=1, seed=rng, effort=0).best
+    squares = nearest(X, cells.centers[cells.sizes > _REMOTE * len(pilot)])[1]
     limit = np.quantile(squares, 1 - _REMOTE)
     remote = np.flatnonzero(squares > limit)
-    remote = remote[np.argsort(-squares[remote].astype(np.float32), kind="stable")]
-    values, untried, found = X[remote], np.ones(len(remote), bool), []
-    for _ in range(_PROBES if len(remote) > _FEWEST else 0):
-        if not untried.any():
-            break
-        probe = untried.argmax()
-        untried[probe] = False
-        closest = np.argpartition(nearest(values, values[[probe]])[1], _FEWEST)[:_FEWEST]
-        pocket = _pocket_round(values[closest].mean(axis=0), values, centers, np.sqrt(limit))
-        if len(pocket) and untried[pocket].sum() > len(pocket) / 2:
-            found.append(remote[pocket])
-        untried[pocket] = False
-    return found
-
-
-def _pocket_round(middle: np.ndarray, values: np.ndarray, centers: np.ndarray, cover: float) -> np.ndarray:
-    """The remote rows before the last gap. Rows that are not remote lie within `cover` of a centre."""
-    distances = np.sqrt(nearest(values, middle[None])[1])
-    order = np.argsort(distances)
-    following = np.minimum(np.append(distances[order[1:]], np.inf), np.sqrt(nearest(middle[None], centers)[1]) - cover)
-    ends = np.flatnonzero(following > np.maximum(_GAP * distances[order], cover)) + 1
-    return order[: ends[-1]] if len(ends) and ends[-1] >= _FEWEST else order[:0]
+    is_far = squares[remote] > _FAR**2 * limit
+    if len(far := remote[is_far]) < FEWEST_ROWS:
+        return []
+    groups = FarGroups.among(X[far], np.sqrt(squares[far]), np.ones(len(far)), FEWEST_ROWS).of(X[remote])
+    # A set that reaches nearer rows is the end of a long tail.
+    return [remote[groups == group] for group in np.setdiff1d(groups[is_far], [-1, *groups[~is_far]])]

@@ -12,7 +12,7 @@ _REASONS = {
     "components": later("We chose k = {k} because that many bell-shaped groups describe the data best."),
     "segments": later(
         "We chose k = {k} as a workable compromise rather than a natural number of groups: "
-        "few segments, none of them tiny, and a good balance of elbow and silhouette."
+        "few segments, of usable sizes where possible, and a good balance of elbow and silhouette."
     ),
     "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),
     "density": later("The number of groups, k = {k}, is that of the dense regions found."),

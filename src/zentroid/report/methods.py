@@ -26,7 +26,7 @@ METHODS = {
     "mixture": _Words(
         later("a Gaussian mixture model"),
         later(
-            "A Gaussian mixture model fits a bell shape of its own size, width and direction to each group, "
+            "A Gaussian mixture model describes each group by one or more normal distributions, "
             "and gives each row to the group that most probably produced it."
         ),
     ),
@@ -42,6 +42,13 @@ METHODS = {
         later(
             "The groups are regions in which rows lie close together, whatever their shape, "
             "parted where the data thins out."
+        ),
+    ),
+    "spectral": _Words(
+        later("spectral clustering"),
+        later(
+            "Spectral clustering links each row to its nearest neighbours, "
+            "and divides this network where it cuts the fewest links."
         ),
     ),
     "ward": _Words(later("Ward linkage"), _TREE),

@@ -15,6 +15,7 @@ from zentroid.report.verdict import verdict
 _MOST_GROUPS = 8
 _SCALES = {
     "z": later("Each variable was standardised to mean 0 and standard deviation 1."),
+    "common": later("The variables were centred, and all divided by one common standard deviation."),
     "z-sample": later("Each variable was standardised to mean 0 and sample standard deviation 1."),
     "robust": later("Each variable was centred on its median and divided by its interquartile range."),
     "none": later("The variables were not scaled."),
@@ -74,10 +75,10 @@ def scaling(subject: Subject) -> Iterator[str]:
     if preparation.row_scale is not None:
         yield _(_ROW_SCALES[preparation.row_scale])
     if len(preparation.numeric) == len(preparation.variables):
-        yield _(_SCALES[result.options.scale])
+        yield _(_SCALES[result.scale])
     elif preparation.numeric:
-        is_z = result.options.scale.startswith("z")
-        yield _("Numbers and ratings were standardised.") if is_z else _(_SCALES[result.options.scale])
+        is_z = result.scale.startswith("z")
+        yield _("Numbers and ratings were standardised.") if is_z else _(_SCALES[result.scale])
     if preparation.nominal:
         yield _("Categories and yes/no answers entered with an indicator for each level.")
     if cycles := [subject.labels[v.name].text for v in preparation.variables if isinstance(v, Cycle)]:

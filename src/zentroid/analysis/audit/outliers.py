@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zentroid.algorithms.distribution import Distribution
-from zentroid.algorithms.kmeans import nearest
+from zentroid.algorithms.far_groups import FEWEST_ROWS, FarGroups
 from zentroid.blocks.chunks import map_chunks
 from zentroid.blocks.threads import map_threads
-from zentroid.model.distances import partial_distances
 from zentroid.model.preparation import Preparation
 from zentroid.model.variables import Number
 
 _FAR = 5.0  # robust standard deviations
 _GAP = 1.5  # times as far out as the row before
 _FEW = 0.05  # of the rows; more than that are part of the data
-_MOST_PROBES = 2000
 
 
 @dataclass(frozen=True)
@@ -24,8 +22,7 @@ class Fence:
     below: np.ndarray  # per column, how far down is still ordinary
     above: np.ndarray
     radius: float = np.inf  # the same for all columns together
-    pockets: np.ndarray | None = None  # rows beyond the fence that hold together
-    pocket_radii: np.ndarray | None = None
+    far_groups: FarGroups | None = None  # rows beyond the fence that hold together
     tolerance: float = 1.0
 
     def outlyingness(self, values: np.ndarray) -> np.ndarray:
@@ -50,9 +47,8 @@ class Fence:
             outlyingness[far], np.maximum(z[far] / self.above, -z[far] / self.below).max(axis=1)
         )
         beyond = np.flatnonzero(outlyingness > 1)
-        if self.pockets is not None and self.pocket_radii is not None and len(beyond):
-            pocket, squares = nearest(z[beyond], self.pockets)
-            outlyingness[beyond[np.sqrt(squares) <= self.pocket_radii[pocket]]] = 0
+        if self.far_groups is not None:
+            outlyingness[beyond[self.far_groups.of(z[beyond]) >= 0]] = 0
         return outlyingness / self.tolerance
 
 
@@ -69,7 +65,7 @@ def fence_for(values: np.ndarray, frequencies: np.ndarray | None, variables: tup
     beyond = np.flatnonzero(fence.outlyingness(values) > 1)
     if not len(beyond):
         return fence
-    fence = _with_pockets(fence, values[beyond], frequencies[beyond], frequencies.sum())
+    fence = _with_far_groups(fence, values[beyond], frequencies[beyond], frequencies.sum())
     outlyingness = fence.outlyingness(values[beyond])
     farthest_first = np.argsort(-outlyingness, kind="stable")
     allowed = max(_FEW * frequencies.sum(), min(frequencies.sum() / 10, 2))
@@ -97,20 +93,12 @@ def _limit(tail: np.ndarray, floor: float) -> float:
     return float(limits[np.argmax(np.r_[tail, np.inf] > limits)]) if np.isfinite(limits).all() else floor
 
 
-def _with_pockets(fence: Fence, values: np.ndarray, frequencies: np.ndarray, total: float) -> Fence:
-    """Company is a few rows as near as ordinary rows are to each other, or twice as many fairly near."""
-    step = -(-len(values) // _MOST_PROBES)
-    z, frequencies = fence.deviations(values[::step]), frequencies[::step] * step
-    remote = np.abs(z).max(axis=1) > 1e6  # would swamp the others' distances in rounding
-    z, frequencies = z[~remote], frequencies[~remote]
-    if not len(z):
+def _with_far_groups(fence: Fence, values: np.ndarray, frequencies: np.ndarray, total: float) -> Fence:
+    """`values` are the rows beyond the fence. The larger the table, the more of them it takes to make a group."""
+    z = fence.deviations(values)
+    distances = np.linalg.norm(z, axis=1)
+    if not (measurable := distances < 1e6).any():  # farther rows would swamp the others' distances in rounding
         return fence
-    distances = np.sqrt(partial_distances(z, z))
-    company = max(5, np.sqrt(total) / 20, 2 * step)
-    close = np.full(len(z), 1.5 * np.sqrt(2 * z.shape[1]))
-    loose = np.linalg.norm(z, axis=1) / 4
-    radii = np.maximum(
-        np.where((distances <= close[:, None]) @ frequencies >= company, close, 0),
-        np.where((distances <= loose[:, None]) @ frequencies >= 2 * company, loose, 0),
-    )
-    return replace(fence, pockets=z[radii > 0], pocket_radii=radii[radii > 0]) if radii.any() else fence
+    fewest = max(FEWEST_ROWS, np.sqrt(total) / 20)
+    groups = FarGroups.among(z[measurable], distances[measurable], frequencies[measurable], fewest)
+    return replace(fence, far_groups=groups)

@@ -92,7 +92,7 @@ class Screen:
     ) -> tuple["Screen", Rows]:
         """The screen, and the frame's rows sorted by their values: nothing later depends on the order they came in."""
         values, weights = preparation.read(frame), row_weights(frame, options.weights)
-        order = _canonical_order(values)
+        order = _canonical_order(values, preparation.names)
         for column in values.T:
             column[:] = column[order]
         weights = None if weights is None else weights[order]
@@ -129,8 +129,9 @@ def _numbers(preparation: Preparation, values: np.ndarray) -> np.ndarray:
     return values if len(preparation.numeric) == values.shape[1] else values[:, preparation.numeric]
 
 
-def _canonical_order(values: np.ndarray) -> np.ndarray:
-    frame = pl.DataFrame({str(j): column for j, column in enumerate(values.T)})
+def _canonical_order(values: np.ndarray, names: list[str]) -> np.ndarray:
+    """By the columns in the order of their names, so that their order in the table does not matter either."""
+    frame = pl.DataFrame({str(j): values[:, j] for j in np.argsort(names)})
     return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy().astype(np.intp)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import hypot
 
 import numpy as np
 from msgspec.structs import replace
@@ -36,6 +37,7 @@ class Components:
 class Space:
     preparation: Preparation
     donors: Donors | None
+    scale: str  # the option's value, with auto settled
     components: Components | None = None
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
@@ -53,18 +55,18 @@ class Space:
         return self.matrix(rows.fitted_values), rows.fitted_weights
 
 
-def space_for(table: ScreenedTable, options: Options) -> Space:
+def space_for(table: ScreenedTable, scale: str, options: Options) -> Space:
     values, weights = table.rows.fitted_values, table.rows.fitted_weights
-    preparation = _scaled(table, options.scale)
+    preparation = _scaled(table, scale)
     _require_squarable(preparation, values)
-    space = Space(preparation, Donors.among(preparation.scaled(values)) if table.screen.fills_missing else None)
+    space = Space(preparation, Donors.among(preparation.scaled(values)) if table.screen.fills_missing else None, scale)
     if options.pca is None:
         return space
     principal = PrincipalAxes.of(space.scaled(values), weights)
     kept = _components_kept(options.pca, principal.shares)
     projection = Projection.of(principal.origin, principal.axes[:kept])
     components = Components.of(principal, preparation.coordinate_names, kept)
-    return Space(replace(preparation, projection=projection), space.donors, components)
+    return Space(replace(preparation, projection=projection), space.donors, scale, components)
 
 
 def _robustly_scaled(variable: Number, column: np.ndarray, weights: np.ndarray | None) -> Number:
@@ -94,8 +96,8 @@ def _scaled(table: ScreenedTable, scale: str) -> Preparation:
             first.but(center=float(first.center + m * first.scale), scale=float(np.sqrt(v) * first.scale or 1))
             for first, m, v in zip(rough.values(), mean, variance, strict=True)
         ]
-    if preparation.row_scale is not None:  # the columns are now of one kind, and their own scales would bend the rows
-        common = float(np.sqrt(np.mean([variable.scale**2 for variable in scaled])))
+    if scale == "common" or preparation.row_scale is not None:  # scales of their own would bend the scaled rows
+        common = hypot(*(variable.scale / len(scaled) ** 0.5 for variable in scaled))
         scaled = [variable.but(scale=common) for variable in scaled]
     changed = dict(zip(numbers, scaled, strict=True))
     return replace(preparation, variables=tuple(changed.get(j, v) for j, v in enumerate(preparation.variables)))

@@ -7,6 +7,7 @@ import numpy as np
 from zentroid.algorithms.distribution import as_frequencies
 from zentroid.analysis.audit.aggregates import find_aggregates
 from zentroid.analysis.audit.columns import Columns, choose_columns
+from zentroid.analysis.audit.kinds import settle_scale
 from zentroid.analysis.audit.screen import Screen, row_weights
 from zentroid.analysis.audit.space import Space, space_for
 from zentroid.analysis.audit.table import Parts, ScreenedTable, TableSample
@@ -42,13 +43,14 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
         is_unit = ~aggregates.among(frame)
         units, weights = frame.filter(is_unit), None if weights is None else weights[is_unit]
     columns = choose_columns(units, table, as_frequencies(weights), options, previous)
+    columns, scale = settle_scale(columns, units, as_frequencies(weights), options, previous)
     if aggregates is not None:
         columns = replace(columns, findings=(*columns.findings, aggregates.finding))
     preparation = Preparation(columns.variables, row_scale=options.row_scale)
     screen, rows = Screen.settle(frame, preparation, columns.key, aggregates, options)
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
-    space = space_for(screened, options)
+    space = space_for(screened, scale, options)
     X, weights = space.fitted_rows(rows)
     repeats = None if table.roles else repeated_units(frame, columns.set_aside, rows.positions[rows.fitted], X)
     data = Data(X, weights, options.seed, space.preparation, repeats.units if repeats else None)

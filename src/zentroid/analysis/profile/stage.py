@@ -78,6 +78,7 @@ def profile(
         rows_file=_rows_file(table, audit, renamed),
         options=options,
         preparation=audit.space.preparation,
+        scale=audit.space.scale,
         rows=tally.rows,
         rows_used=rows_used,
         filled=int(tally.incomplete[0]),

@@ -14,9 +14,7 @@ from zentroid.methods.base import Clustering
 from zentroid.methods.path import Path
 from zentroid.metrics.agreement import cross_table
 
-_HANDFUL = 8
-_FIRST_CUT = 0.6  # halving any long cloud scores well on both criteria, so 2 has to win clearly
-_TINY = 0.03  # of the rows
+_FIRST_CUT = 0.5  # halving any long cloud scores well on both criteria, so 2 has to win clearly
 
 
 @dataclass(frozen=True)
@@ -41,22 +39,15 @@ class Choice:
     splits_next: int | None  # label
 
 
-def segments(sweep: Sweep, k_max: int | None, fewest: int = 2) -> int:
-    """The best division of data that has no natural groups: a handful of parts, none tiny if that can be had."""
-    merits = _merits(sweep.rows())
-    offered = [k for k in merits if fewest <= k <= min(_HANDFUL, k_max or _HANDFUL)]
-    return max(offered, key=lambda k: (sweep.smallest_share(k) >= _TINY, merits[k], -k), default=fewest)
-
-
 def explained(proposal: Proposal, natural: Natural, options: Options) -> Choice:
     """The sweep's runners-up are offered only where its fits resemble the reported groups in kind."""
     k, sweep = proposal.clustering.k, proposal.sweep
     labels = proposal.clustering.labels[sweep.path.data.scored.rows]
     rows = [row for row in sweep.rows() if row.k <= max(ALWAYS, k + 2, natural.k + 2)]
-    merits, elbows = _merits(rows), _elbows(rows)
+    merit, elbows = merits(rows), _elbows(rows)
     favourites = {
         "gaps": natural.parts,
-        "mixture": natural.bell_counts[0],
+        "mixture": natural.component_counts[0],
         "silhouette": max(rows[1:], key=lambda row: row.silhouette or 0, default=rows[0]).k,
         "elbow": max(elbows, key=lambda k: elbows[k], default=1),
         "starts": max((row.k for row in rows if 2 * (row.starts_at_best or 0) >= options.starts), default=1),
@@ -64,9 +55,9 @@ def explained(proposal: Proposal, natural: Natural, options: Options) -> Choice:
     criteria = {
         name: int(value) for name, value in (favourites | proposal.path.criteria(options.k_max)).items() if value > 1
     }
-    bells = natural.bell_counts[:2] if natural.bell_counts[0] <= natural.k + 1 and natural.k > 1 else ()
-    swept = sorted(merits, key=lambda k: -merits[k]) if not proposal.path.method.finds_k else []
-    ranked = [natural.k, natural.parts, *bells, *swept]
+    mixtures = natural.component_counts[:2] if natural.component_counts[0] <= natural.k + 1 and natural.k > 1 else ()
+    swept = sorted(merit, key=lambda k: -merit[k]) if not proposal.path.method.finds_k else []
+    ranked = [natural.k, natural.parts, *mixtures, *swept]
     allowed = [int(other) for other in dict.fromkeys(ranked) if other != k and 1 < other <= (options.k_max or other)]
     return Choice(proposal.reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
 
@@ -78,10 +69,11 @@ def _elbows(rows: Sequence[SweepRow]) -> dict[int, float]:
     return {k: round((logs[k - 1] - logs[k]) / max(logs[k] - logs[k + 1], 1e-3), 5) for k in inner}
 
 
-def _merits(rows: Sequence[SweepRow]) -> dict[int, float]:
+def merits(rows: Sequence[SweepRow]) -> dict[int, float]:
+    """Per k, the squared silhouette times the elbow ratio."""
     elbows = _elbows(rows)
-    merits = {row.k: max(row.silhouette or 0, 0) ** 2 * elbows[row.k] for row in rows if row.k in elbows}
-    return {k: round(merit * (_FIRST_CUT if k == 2 else 1), 5) for k, merit in merits.items()}
+    products = {row.k: max(row.silhouette or 0, 0) ** 2 * elbows[row.k] for row in rows if row.k in elbows}
+    return {k: round(merit * (_FIRST_CUT if k == 2 else 1), 5) for k, merit in products.items()}
 
 
 def _splits_next(labels: np.ndarray, k: int, sweep: Sweep) -> int | None:

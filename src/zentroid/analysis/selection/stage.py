@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, fields, replace
 
-from zentroid.analysis.inheritance import inherited_k
+from zentroid.analysis.inheritance import Precedent
 from zentroid.analysis.options import MOST_GROUPS, Options, flag
 from zentroid.analysis.selection.automatic import automatic, number_of_groups
 from zentroid.analysis.selection.choice import Choice, Proposal, explained
+from zentroid.analysis.selection.relevance import groups_matter
 from zentroid.analysis.selection.sweep import Sweep
 from zentroid.analysis.structure.stage import Structure
 from zentroid.errors import InputError
@@ -14,9 +15,8 @@ from zentroid.methods import METHODS, method_class
 from zentroid.methods.base import Clustering, Method
 from zentroid.methods.kmeans import KMeans
 from zentroid.methods.path import Path
-from zentroid.metrics.partition import ranks_by_size
+from zentroid.metrics.partition import agreement, ranks_by_size
 from zentroid.model.metric import SELF_SCALING
-from zentroid.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Selection:
     choice: Choice
     findings: tuple[Finding, ...]
     overruled: Clustering | None  # what k-means gave, where the groups' shape ruled it out
+    separated: int  # the groups that density valleys part, or 1 where those do not matter
 
     @property
     def method(self) -> Method:
@@ -49,7 +50,7 @@ def require_fitting_options(options: Options) -> None:
             )
 
 
-def select(structure: Structure, options: Options, previous: Model | None) -> Selection:
+def select(structure: Structure, options: Options, precedent: Precedent | None) -> Selection:
     if options.k is not None and options.k > (distinct := len(structure.data.X)):
         raise InputError(
             "-k {k} asks for too many groups: there are {distinct} distinct rows to fit. Choose at most {most}.",
@@ -58,10 +59,8 @@ def select(structure: Structure, options: Options, previous: Model | None) -> Se
             most=distinct,
         )
     proposal = _propose(structure, options)
-    if previous is not None and proposal.path.method.takes_k:
-        k = inherited_k(proposal.clustering.k, proposal.reason, structure.natural.parts, options, previous)
-        if k != proposal.clustering.k:
-            proposal = replace(_propose(structure, replace(options, k=k)), reason="previous")
+    if precedent is not None and proposal.path.method.takes_k:
+        proposal = _following(precedent, proposal, structure, options)
     path, clustering, sweep = proposal.path, proposal.clustering, proposal.sweep
     if clustering.k > MOST_GROUPS:
         raise InputError(
@@ -77,18 +76,38 @@ def select(structure: Structure, options: Options, previous: Model | None) -> Se
     if not path.metric.is_euclidean:
         findings += (Finding("metric", metric=path.metric.name),)
     proposal = replace(proposal, clustering=clustering.relabelled(ranks), sweep=sweep)
+    separated = _separated(structure, sweep)
     choice = explained(proposal, structure.natural, options)
-    return Selection(path, proposal.clustering, sweep, choice, findings, proposal.overruled)
+    return Selection(path, proposal.clustering, sweep, choice, findings, proposal.overruled, separated)
+
+
+def _following(precedent: Precedent, fresh: Proposal, structure: Structure, options: Options) -> Proposal:
+    """The previous method and groups while the data has not moved. Otherwise a fresh fit, at the previous k or so."""
+    if precedent.still_holds(options) and fresh.reason != "height":
+        path = _path(structure, method_class(precedent.model.method), options)
+        kept, rows = path.continued(precedent.cells, precedent.groups), structure.data.sample.rows
+        if path is fresh.path and agreement(kept.labels[rows] + 1, fresh.clustering.labels[rows] + 1) == 1:
+            return fresh
+        sweep = Sweep.of(fresh.sweep.path, [structure.natural.k, kept.k], options.k_max)
+        return Proposal(path, kept, fresh.reason if kept.k == fresh.clustering.k else "previous", sweep)
+    k = precedent.inherited_k(fresh.clustering.k, fresh.reason, _separated(structure, fresh.sweep), options)
+    return fresh if k == fresh.clustering.k else replace(_propose(structure, replace(options, k=k)), reason="previous")
+
+
+def _separated(structure: Structure, sweep: Sweep) -> int:
+    return structure.natural.parts if groups_matter(structure.natural, sweep) else 1
+
+
+def _path(structure: Structure, kind: type[Method], options: Options) -> Path:
+    return structure.path(kind(**{option.name: getattr(options, option.name) for option in fields(kind)}))
 
 
 def _propose(structure: Structure, options: Options) -> Proposal:
-    def path_of(kind: type[Method]) -> Path:
-        return structure.path(kind(**{option.name: getattr(options, option.name) for option in fields(kind)}))
-
     def swept(path: Path, k: int) -> Sweep:
-        return Sweep.of(path_of(KMeans) if path.method.finds_k else path, [structure.natural.k, k], options.k_max)
+        path = _path(structure, KMeans, options) if path.method.finds_k else path
+        return Sweep.of(path, [structure.natural.k, k], options.k_max)
 
-    path = path_of(KMeans if options.method == "auto" else method_class(options.method))
+    path = _path(structure, KMeans if options.method == "auto" else method_class(options.method), options)
     if options.k is None and (own := path.own_choice(options.k_max)):
         return Proposal(path, *own, swept(path, own[0].k))
     sweep = swept(path, options.k or 1)

@@ -59,10 +59,6 @@ class Sweep:
             self.path, self.steps | {k: step}, self.silhouettes | {k: self.path.score(data.scored, [labels])[0]}
         )
 
-    def smallest_share(self, k: int) -> float:
-        masses = np.bincount(self.steps[k].labels, self.path.data.scored.weights, k)
-        return float(masses.min() / masses.sum())
-
     def rows(self) -> tuple[SweepRow, ...]:
         rows: list[SweepRow] = []
         weights = self.path.data.scored.weights

@@ -45,7 +45,7 @@ class Refits:
     def under_other_scaling(self, preparation: Preparation, scale: str) -> Iterator[Finding]:
         """Refits by quartiles instead of standard deviations, or the other way round."""
         X, other = self.sample.values, "robust" if scale in ("z", "z-sample") else "z"
-        if X.shape[1] < 2:
+        if X.shape[1] < 2 or scale == "common":
             return
         spreads = np.array([Distribution.of(c).robust_scale() for c in X.T]) if other == "robust" else X.std(axis=0)
         weights = np.array([variable.weight for variable in preparation.variables])[preparation.owners]

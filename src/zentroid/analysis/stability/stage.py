@@ -38,7 +38,7 @@ def assess(audit: Audit, structure: Structure, selection: Selection, grouping: G
     found, separated = evidence(clustering.labels[data.sample.rows], clustering.k, structure.natural)
     outcome = verdict(separated, jaccard)
     refits = Refits(few, labels, refit, options.seed)
-    findings = [*qualifications(found, separated, jaccard, structure.natural)]
+    findings = [*qualifications(found, separated, jaccard, structure.natural, selection.separated > 1)]
     without_pca, preparation = None, audit.space.preparation
     is_scaled = (
         len(preparation.numeric) == len(preparation.variables) and selection.path.metric.name not in SELF_SCALING
@@ -50,6 +50,6 @@ def assess(audit: Audit, structure: Structure, selection: Selection, grouping: G
     # An arbitrary division changes under anything, and categories and some metrics have no scaling to change.
     elif outcome != "arbitrary" and clustering.k > 1 and is_scaled:
         findings += refits.without_deciding_column(preparation)
-        findings += refits.under_other_scaling(preparation, options.scale)
+        findings += refits.under_other_scaling(preparation, audit.space.scale)
     confidence = Confidence.of(few, labels, clustering.assigner, kept)
     return Stability(jaccard, confidence, found, outcome, without_pca, tuple(findings))

@@ -15,7 +15,7 @@ STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard indices, after Hennig 2007
 
 Verdict = Literal["separated", "reproducible", "arbitrary"]
 
-_SHARED = 0.25
+_LEEWAYS, _SHARED = 2, 0.25  # a group is smaller than the table, so its share of misplaced rows varies more
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,18 @@ class Evidence:
 
 
 def evidence(labels: np.ndarray, k: int, natural: Natural) -> tuple[Evidence, bool]:
-    """For the labels of `Data.sample`: the evidence, and whether a gap runs between the groups.
+    """For the labels of `Data.sample`: the evidence, and whether a density valley runs between the groups.
 
-    A group is tied to each of the blocs between the gaps with which it shares a good part of either's rows.
+    A group is tied to each region with which it shares more rows than a border's leeway explains.
     """
-    table = cross_table(labels, natural.blocs)
+    table = cross_table(labels, natural.regions)
     smaller = np.minimum(table.sum(axis=1, keepdims=True), table.sum(axis=0))
-    groups, blocs = np.nonzero(table > _SHARED * smaller)
-    sides = linked_sets(k + table.shape[1], groups, k + blocs)[:k]
+    groups, regions = np.nonzero(table > min(_LEEWAYS * natural.leeway, _SHARED) * smaller)
+    sides = linked_sets(k + table.shape[1], groups, k + regions)[:k]
     seen = np.isin(np.arange(k), groups)
     separated = len(set(sides[seen])) > 1
     apart = separated & seen & (np.bincount(sides)[sides] == 1)
-    score = natural.score if separated or not natural.is_separated else 0.0
+    score = natural.score if separated or natural.score <= natural.threshold else 0.0
     return Evidence(score, natural.threshold, tuple(apart.tolist())), separated
 
 
@@ -50,10 +50,13 @@ def verdict(separated: bool, stability: np.ndarray) -> Verdict:
     return "reproducible" if firm else "arbitrary"
 
 
-def qualifications(found: Evidence, separated: bool, stability: np.ndarray, natural: Natural) -> Iterator[Finding]:
+def qualifications(
+    found: Evidence, separated: bool, stability: np.ndarray, natural: Natural, matters: bool
+) -> Iterator[Finding]:
+    """`matters` says whether the natural groups would be an answer of their own."""
     if separated and not all(found.apart):
         yield Finding("partly_separated", groups=np.flatnonzero(found.apart).tolist())
     if separated and (stability < DOUBTFUL).any():
         yield Finding("unstable_groups", groups=np.flatnonzero(stability < DOUBTFUL).tolist())
     if not separated and natural.is_separated:
-        yield Finding("other_groups", k=natural.parts)
+        yield Finding("other_groups", k=natural.parts) if matters else Finding("minor_valleys")

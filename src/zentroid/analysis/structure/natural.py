@@ -1,32 +1,31 @@
 """The groups that the data itself holds, if it holds any."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from zentroid.algorithms.bells import Bells
-from zentroid.algorithms.graph import crossing_share
-from zentroid.algorithms.neighbours import Neighbours
-from zentroid.algorithms.views import View
+from zentroid.methods.base import Guide
+from zentroid.metrics.agreement import cross_table
+from zentroid.model.assigners import Assigner
+
+_STRAYS = 0.75  # times the root of the number of rows
+_PER_CROSSING_LINK = 4
+_NEARLY_ALL = 0.88
 
 
 @dataclass(frozen=True)
 class Natural:
-    labels: np.ndarray  # per point
-    blocs: np.ndarray  # per point: the sets of groups that gaps part
-    score: float  # of the clearest gap
-    threshold: float
-    method: str = "kmeans"  # that draws these groups; k-means where nothing is known of their shape
-    assign: Callable[[np.ndarray], np.ndarray] | None = None
-    mixture: tuple[View, Bells, np.ndarray] | None = None  # with each component's group
-    near: Neighbours | None = None
-    bell_counts: tuple[int, ...] = (1,)  # of the most probable mixtures, best first
+    """Arrays hold a value for each row of `Data.sample`."""
 
-    @classmethod
-    def none(cls, rows: int, score: float, threshold: float, bell_counts: tuple[int, ...] = (1,)) -> "Natural":
-        return cls(np.zeros(rows, np.intp), np.zeros(rows, np.intp), score, threshold, bell_counts=bell_counts)
+    labels: np.ndarray  # all 0 where there are no groups
+    regions: np.ndarray  # the sets of groups that density valleys part
+    score: float  # of the clearest valley
+    threshold: float
+    method: str = "kmeans"  # that draws these groups
+    assigner: Assigner | None = None
+    crossing: float = 0.0  # the share of links between neighbours that cross a border
+    is_gaussian: bool = False  # each group is one Gaussian, and no finer mixture describes the rows better
+    component_counts: tuple[int, ...] = (1,)  # of the best mixtures, best first
 
     @property
     def k(self) -> int:
@@ -34,17 +33,32 @@ class Natural:
 
     @property
     def parts(self) -> int:
-        """The number of sets of groups that density valleys part."""
-        return int(self.blocs.max()) + 1
+        """The number of regions."""
+        return int(self.regions.max()) + 1
 
     @property
     def is_separated(self) -> bool:
-        return bool(self.blocs.any())
+        return self.parts > 1
 
-    @cached_property
-    def crossing(self) -> float:
-        return self.crossing_of(self.labels)
+    @property
+    def guide(self) -> Guide:
+        return Guide(self.labels, self.is_separated, self.assigner)
 
-    def crossing_of(self, labels: np.ndarray) -> float:
-        """The share of the links between neighbours that lead into another group."""
-        return 0.0 if self.near is None else crossing_share(self.near, labels)
+    @property
+    def leeway(self) -> float:
+        """The share of rows that other groups may place otherwise and still be the same groups.
+
+        Where groups touch, their borders are a matter of opinion. Where they lie clear of each other, they are not.
+        """
+        return _STRAYS / len(self.labels) ** 0.5 + _PER_CROSSING_LINK * self.crossing
+
+    def is_divided_by(self, labels: np.ndarray) -> bool:
+        """Whether these are more groups, and nearly all their rows respect the borders."""
+        table = cross_table(labels, self.labels)
+        return len(table) > self.k and bool(table.max(axis=1).sum() > _NEARLY_ALL * table.sum())
+
+    def nests_with(self, labels: np.ndarray) -> bool:
+        """Whether these are the same groups or parts of them, but for rows within the leeway."""
+        table = cross_table(self.labels, labels)
+        misplaced = 1 - table.max(axis=0).sum() / table.sum()
+        return len(set(table.argmax(axis=0))) == len(table) and bool(misplaced <= self.leeway)

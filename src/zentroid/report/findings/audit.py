@@ -161,6 +161,18 @@ def missing_codes(f: Case) -> Note:
 
 
 @step
+def common_scale(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "The {count} numeric columns have like spreads and seem to be of one kind, so they share one scale. "
+            "A column that varies more counts for more."
+        ),
+        f.gettext("To let each count alike"),
+        "--scale z",
+    )
+
+
+@step
 def logged(f: Case) -> Note:
     return Note(
         f.ngettext(

@@ -43,6 +43,16 @@ def other_groups(f: Case) -> Note:
     )
 
 
+@step
+def minor_valleys(f: Case) -> Note:
+    return Note(
+        f.gettext(
+            "The data thins out in places that these groups cross. That was not used to divide the table, "
+            "because it shows in a few columns only or would leave most rows in one varied group."
+        )
+    )
+
+
 @alert
 def unstable_groups(f: Case) -> Note:
     return Note(

@@ -84,7 +84,7 @@ def _about_snippets(subject: Subject) -> Iterator[str]:
             "run k-means on them for comparison, and set its groups against these.",
             file=result.rows_file.name,
         )
-    if result.options.scale == "z" and snippets.repeat_the_fit(result) and snippets.scales_by_formula(result):
+    if result.scale == "z" and snippets.repeat_the_fit(result) and snippets.scales_by_formula(result):
         yield _(
             "R’s scale() divides by n − 1 where scikit-learn and zentroid divide by n, "
             "so the sums of squares here are n/(n − 1) times R’s. The groups are the same."

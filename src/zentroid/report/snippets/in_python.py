@@ -36,8 +36,8 @@ def lines(recipe: Recipe, language: Language) -> Iterator[str]:
         yield call("X = rows[[", recipe.columns, "]]")
     yield from prepared
     if scales_by_formula(result):
-        yield f"X = (X - X.mean()) / X.std(ddof={int(result.options.scale == 'z-sample')})"
-    elif result.options.scale != "none":
+        yield f"X = (X - X.mean()) / X.std(ddof={int(result.scale == 'z-sample')})"
+    elif result.scale != "none":
         yield call("X = X - [", recipe.each("center"), "]")
         yield call("X = X / [", recipe.each("scale"), "]")
     if any(variable.weight != 1 for variable in recipe.variables):

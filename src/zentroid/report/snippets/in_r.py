@@ -40,9 +40,9 @@ def lines(recipe: Recipe, language: Language) -> Iterator[str]:
         yield call("X <- rows[c(", recipe.columns, ")]")
     yield from _prepared(recipe, as_text)
     if scales_by_formula(result):
-        factor = 1 - 1 / result.rows_used if result.options.scale == "z" else 1
+        factor = 1 - 1 / result.rows_used if result.scale == "z" else 1
         yield "X <- scale(X)"
-    elif result.options.scale != "none":
+    elif result.scale != "none":
         yield call("centers <- c(", recipe.each("center"), ")")
         yield call("X <- scale(X, centers, c(", recipe.each("scale"), "))")
     if any(variable.weight != 1 for variable in recipe.variables):

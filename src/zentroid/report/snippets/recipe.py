@@ -25,9 +25,7 @@ def repeat_the_fit(result: Result) -> bool:
 def scales_by_formula(result: Result) -> bool:
     """Otherwise the snippets spell the centres and scales out, since programs differ in quartiles and weights."""
     plain = all(column.spread and column.spread.sd > 0 for column in result.columns)
-    return (
-        plain and not (result.options.weights or result.options.row_scale) and result.options.scale in ("z", "z-sample")
-    )
+    return plain and not (result.options.weights or result.options.row_scale) and result.scale in ("z", "z-sample")
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,26 @@
-"""Values that come in steps, such as counts and survey answers. Left as they are, every step looks like a gap."""
+"""Values that come in steps, such as counts and survey answers. Left as they are, every step looks like a valley."""
+
+import zlib
 
 import numpy as np
 
+_FULLY_SPREAD = 16  # columns
 _FEW_LEVELS = 7
 _HEAP = 2.5  # times as frequent as the values round it
 _PILE = 0.02  # of the rows
 _WIDEST_STEP = 2.5  # times its neighbours: logs stretch the first steps of a count this much, and more is a real gap
 
 
-def spread(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each repeated value moved at random within its own step, or as far as it takes to level a heap."""
-    return np.column_stack([_spread_column(column, rng.random(len(X))) for column in X.T])
+def spread(X: np.ndarray, seed: int) -> np.ndarray:
+    """Each repeated value moved at random within its own step, or as far as it takes to level a heap.
+
+    In a wide table values move less: the noise adds up over the columns, while a single column counts for little.
+    """
+    moved = np.column_stack([_spread_column(column, seed) for column in X.T])
+    return X + (moved - X) * min(1, _FULLY_SPREAD / X.shape[1])
 
 
-def _spread_column(column: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def _spread_column(column: np.ndarray, seed: int) -> np.ndarray:
     levels, level, counts = np.unique(column, return_inverse=True, return_counts=True)
     if len(levels) in (1, len(column)):
         return column
@@ -28,6 +35,8 @@ def _spread_column(column: np.ndarray, draws: np.ndarray) -> np.ndarray:
         for end, inward, outward in ((0, above, below), (-1, below, above)):
             if heaped[end] > 1 and counts[end] > _PILE * len(column):
                 inward[end], outward[end] = _pile_reach(np.abs(column - levels[end])) or inward[end], halves[end]
+    # The draws depend on the column's own pattern of ties, and not on its place in the table.
+    draws = np.random.default_rng([seed, zlib.crc32(level.astype(np.int32).tobytes())]).random(len(column))
     return np.where(counts[level] > 1, column - below[level] + draws * (below + above)[level], column)
 
 
