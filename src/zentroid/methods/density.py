@@ -1,6 +1,7 @@
 """Dense regions of any shape: the basins of the density's modes, merged up to the valleys between them."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from zentroid.methods.path import ObservedPath, Path
 from zentroid.methods.reduction import Reduced
 from zentroid.metrics.partition import closed_up
 
-_LOWERED = (1, 0.7, 0.4, 0)  # times the threshold
+_LOWERED = (1, 0.7, 0.4)  # times the threshold
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,8 @@ class DenseRegions(Method):
     compact = False
 
     def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
-        """The k regions with the clearest valleys between them. Weights do not count."""
-        reduced = Reduced.of(sample.values, rng)
-        points, test, basins = reduced.points, AlongLinks(reduced.points, reduced.near), mode_basins(reduced.near)
-        if basins.max() < k:  # too few modes to choose from
-            basins = closed_up(search(points, min(2 * k, len(points)), starts=1, seed=rng, effort=0).best.labels)
-        # Merging that only stopped at k groups would leave one region whole and a few strays beside it.
-        leaves_k = (s for s in _LOWERED if merge(points, reduced.near, basins, test, s * test.threshold).k >= k)
-        return Clustering(
-            merge(points, reduced.near, basins, test, next(leaves_k, 0) * test.threshold, k).groups[basins]
-        )
+        """Weights do not count."""
+        return _Basins(sample.values, rng).merged_into(k, rng)
 
     def path(self, data: Data, guide: Guide) -> Path:
         return _DensityPath(self, data, guide)
@@ -39,4 +32,35 @@ class DenseRegions(Method):
 
 class _DensityPath(ObservedPath):
     def fit(self, k: int) -> Clustering:
-        return Clustering(self.guide.labels) if self.guide.assigner is None and k == self.guide.k else super().fit(k)
+        if self.guide.assigner is None and k == self.guide.k:
+            return Clustering(self.guide.labels)
+        return self._basins.merged_into(k, self.data.rng(f"sweep {k}"))
+
+    @cached_property
+    def _basins(self) -> "_Basins":
+        return _Basins(self.sample.values, self.data.rng("density"))
+
+
+class _Basins:
+    """They are merged several times over, and mostly meet the same borders. So each border's score is kept."""
+
+    def __init__(self, X: np.ndarray, rng: np.random.Generator) -> None:
+        self.reduced = Reduced.of(X, rng)
+        self.labels, self.test = mode_basins(self.reduced.near), AlongLinks(self.reduced.points, self.reduced.near)
+        self.scores: dict[int, float] = {}
+
+    def merged_into(self, k: int, rng: np.random.Generator) -> Clustering:
+        """The k regions with the clearest valleys between them."""
+        points, pieces = self.reduced.points, self.labels
+        if pieces.max() < k:  # too few modes to choose from
+            pieces = closed_up(search(points, min(2 * k, len(points)), starts=1, seed=rng, effort=0).best.labels)
+        merged = partial(merge, points, self.reduced.near, pieces, self._score)
+        # Merging that only stopped at k groups would leave one region whole and a few strays beside it.
+        thresholds = (share * self.test.threshold for share in _LOWERED)
+        threshold = next((threshold for threshold in thresholds if merged(threshold).k >= k), 0)
+        return Clustering(merged(threshold, k).groups[pieces])
+
+    def _score(self, first: np.ndarray, second: np.ndarray) -> float:
+        if (border := hash((first.tobytes(), second.tobytes()))) not in self.scores:
+            self.scores[border] = self.test(first, second)
+        return self.scores[border]

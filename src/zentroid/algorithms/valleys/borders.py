@@ -3,9 +3,10 @@
 The thresholds are what `python -m benchmarks.judgement.thresholds` prints from tables without groups.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import log
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -15,14 +16,7 @@ from zentroid.algorithms.valleys.score import valley_score
 
 _HOPS = 20
 
-
-class BorderTest(Protocol):
-    @property
-    def threshold(self) -> float:
-        """The score above which a border counts as a valley."""
-
-    def __call__(self, first: np.ndarray, second: np.ndarray) -> float:
-        """The valley score of the border between the rows at these positions."""
+BorderTest = Callable[[np.ndarray, np.ndarray], float]  # the valley score between the rows at these positions
 
 
 @dataclass(frozen=True)
