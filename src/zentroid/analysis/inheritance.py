@@ -12,7 +12,14 @@ from zentroid.analysis.options import Options
 from zentroid.model.drift import drift
 from zentroid.model.model import Model
 
-_CHOSEN = ("given", "previous", "segments", "k_max")  # reasons for a k that the data did not show
+_CHOSEN = (
+    "given",
+    "previous",
+    "segments",
+    "likelihood",
+    "size_limits",
+    "k_max",
+)  # reasons for a k that the data did not show
 
 
 def with_heritage(model: Model, options: Options, reason: str, separated: int) -> Model:

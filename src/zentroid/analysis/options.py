@@ -168,6 +168,11 @@ class Options(Reading):
             raise InputError("--names must give each group a name of its own. Change the empty or repeated one.")
 
     @property
+    def sets_distances(self) -> bool:
+        """Whether the user has chosen the columns' weights, which a mixture would undo."""
+        return self.scale == "none" or bool(self.column_weights)
+
+    @property
     def merges(self) -> list[tuple[int, ...]]:
         """The numbers in each entry of `merge`, which Python may also give as a tuple."""
         return [tuple(map(int, re.findall(r"\b\d+\b", entry))) for entry in self.merge or ()]

@@ -81,10 +81,16 @@ class Method:
     """
 
     name: ClassVar[str]
+    variant: ClassVar[str | None] = None  # where one name stands for several models, which of them this is
     takes_k: ClassVar[bool] = True
     finds_k: ClassVar[bool] = False  # its groups come from a density level, so that there is no sweep over k
     compact: ClassVar[bool] = True  # its groups lie round their centres, as silhouettes and sums of squares assume
     resamples: ClassVar[int] = 12  # bootstrap refits that it can afford
+
+    @classmethod
+    def suiting(cls, data: Data) -> "type[Method]":
+        """The variant for these rows."""
+        return cls
 
     def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
         """At most k groups among these weighted rows. `start` are labels that it may try beside its own starts."""

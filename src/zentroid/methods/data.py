@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from zentroid.algorithms import mixture
 from zentroid.algorithms.distribution import as_frequencies
 from zentroid.algorithms.duplicates import distinct_rows
 from zentroid.algorithms.sampling import stratified_sample
 from zentroid.methods.small_groups import small_far_groups
+from zentroid.model.coding import Coding
 from zentroid.model.preparation import Preparation
 
 FEW_DIMENSIONS = 3  # up to here rows can trace a shape; in more, two hops between neighbours cross a whole group
@@ -40,10 +42,14 @@ class Data:
         seed: int,
         preparation: Preparation | None = None,
         units: np.ndarray | None = None,
+        filled: np.ndarray | None = None,
     ) -> None:
-        distinct, self.preparation = distinct_rows(X), preparation
-        self.X, self.inverse, self.counts, self.seed = distinct.rows, distinct.inverse, distinct.counts, seed
-        self.firsts = distinct.firsts
+        """Per row, `units` numbers the firm or patient that it belongs to, and `filled` marks filled-in values."""
+        distinct = distinct_rows(X if filled is None else np.hstack([X, filled]))
+        self.X = distinct.rows if filled is None else X[distinct.firsts]
+        self.firsts, self.inverse, self.counts = distinct.firsts, distinct.inverse, distinct.counts
+        self.seed, self.preparation = seed, preparation
+        self.units, self._filled = (None if rows is None else rows[self.firsts] for rows in (units, filled))
         self.weights = np.bincount(self.inverse, weights).astype(float)
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
         self.is_whole = len(self.X) <= MOST_SCORED
@@ -52,8 +58,27 @@ class Data:
         # The rows on which the sweep is fitted and scored.
         self.scored = Sample(np.arange(len(self.X)), self.X, self.weights) if self.is_whole else self.sample
         self._sampled = self.sample.rows if self.is_whole else np.arange(len(self.sample.rows))
-        if units is not None:
-            self._keep_one_row_per_unit(units[self.firsts])
+        if self.units is not None:
+            self._keep_one_row_per_unit(self.units)
+
+    @property
+    def has_categories(self) -> bool:
+        return self.preparation is not None and self.preparation.has_categories
+
+    @cached_property
+    def coding(self) -> Coding:
+        assert self.preparation is not None
+        return Coding.of(self.preparation, self._unfilled(), self.frequencies)
+
+    @cached_property
+    def coded(self) -> mixture.Data:
+        """The distinct rows as numbers and level codes, with their missing values left open."""
+        return self.coding.data(self._unfilled(), self.frequencies)
+
+    def _unfilled(self) -> np.ndarray:
+        if self._filled is None or self.preparation is None:
+            return self.X
+        return np.where(self._filled[:, self.preparation.owners], np.nan, self.X)
 
     @cached_property
     def column_order(self) -> np.ndarray:

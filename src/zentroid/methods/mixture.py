@@ -9,6 +9,7 @@ from zentroid.algorithms.mixture.descent import cells, descend, prior_for, start
 from zentroid.algorithms.valleys import AlongDiscriminant, Merged, merge
 from zentroid.methods.base import Clustering, Guide, Method
 from zentroid.methods.data import Data, Sample
+from zentroid.methods.latent import LatentClassModel
 from zentroid.methods.path import Path
 from zentroid.methods.reduction import Reduced
 from zentroid.metrics.partition import closed_up
@@ -20,6 +21,10 @@ _SPARE = 8  # components beyond k from which the descents start
 @dataclass(frozen=True)
 class GaussianMixture(Method):
     name = "mixture"
+
+    @classmethod
+    def suiting(cls, data: Data) -> type[Method]:
+        return LatentClassModel if data.has_categories else cls
 
     def fit(self, sample: Sample, k: int, rng: np.random.Generator, start: np.ndarray | None = None) -> Clustering:
         """The likeliest of several starts with one shared covariance, or with one each if BIC prefers that."""
@@ -68,7 +73,7 @@ class _MixturePath(Path):
 def occupied(fitted: mixture.Mixture, points: np.ndarray) -> tuple[mixture.Mixture, np.ndarray]:
     """The mixture without components that are no point's most probable one, and each point's component."""
     components = mixture.most_probable(fitted, mixture.Data.of(points))
-    return _only(fitted, np.unique(components)), closed_up(components)
+    return fitted.only(np.unique(components)), closed_up(components)
 
 
 def merged_at_valleys(reduced: Reduced, components: np.ndarray) -> Merged:
@@ -79,17 +84,11 @@ def merged_at_valleys(reduced: Reduced, components: np.ndarray) -> Merged:
 def grouped(fitted: mixture.Mixture, groups: np.ndarray, reduced: Reduced, X: np.ndarray) -> Clustering:
     """The rows X, from which `reduced` was made, in the `groups` of their most probable components."""
     used = np.unique(mixture.most_probable(fitted, mixture.Data.of(reduced.projection(X))))
-    return _assigned(Mixture.of(_only(fitted, used), X, closed_up(groups[used]), reduced.projection), X)
+    return _assigned(Mixture.of(fitted.only(used), X, closed_up(groups[used]), reduced.projection), X)
 
 
 def _assigned(assigner: Mixture, X: np.ndarray) -> Clustering:
     return Clustering(assigner.nearest(X).groups, assigner)
-
-
-def _only(fitted: mixture.Mixture, kept: np.ndarray) -> mixture.Mixture:
-    shares, covariances = fitted.proportions[kept], fitted.covariances
-    covariances = covariances if fitted.covariance_type == "tied" else covariances[kept]
-    return mixture.Mixture(fitted.covariance_type, shares / shares.sum(), fitted.means[kept], covariances)
 
 
 def _weighted(reduced: Reduced, sample: Sample) -> mixture.Data:

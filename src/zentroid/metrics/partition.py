@@ -61,3 +61,13 @@ def linked_sets(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray
 def closed_up(labels: np.ndarray) -> np.ndarray:
     """Numbered without holes, in the same order."""
     return np.append(np.cumsum(np.bincount(labels + 1)[1:] > 0) - 1, -1)[labels]
+
+
+def merged_alike(others: np.ndarray, labels: np.ndarray, merged: np.ndarray) -> np.ndarray:
+    """Another clustering of the same rows, in which the counterparts of joined groups are joined too.
+
+    `merged` gives each of `labels` the number of the set that it was joined into.
+    """
+    counterparts = merged[cross_table(others, labels, shape=(max(others.max(), 0) + 1, len(merged))).argmax(axis=1)]
+    was_joined = np.bincount(merged)[counterparts] > 1
+    return np.append(np.where(was_joined, counterparts, len(merged) + np.arange(len(counterparts))), -1)[others]

@@ -27,7 +27,7 @@ class Metric(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, name: str | None, X: np.ndarray, preparation: Preparation | None) -> Self:
         """For these rows of the clustered space. Without a name: Gower's among categories, and else Euclidean."""
-        has_categories = preparation is not None and preparation.nominal and preparation.projection is None
+        has_categories = preparation is not None and preparation.has_categories
         match name := name or ("gower" if has_categories else "euclidean"):
             case "gower":
                 return cls(name, tuple(_gower_factors(X, preparation).tolist()))

@@ -69,6 +69,11 @@ class Preparation(msgspec.Struct, frozen=True, dict=True):
         return [j for j, variable in enumerate(self.variables) if isinstance(variable, Nominal)]
 
     @property
+    def has_categories(self) -> bool:
+        """Whether they are clustered as such. Principal components turn them into numbers."""
+        return bool(self.nominal) and self.projection is None
+
+    @property
     def width(self) -> int:
         """The number of coordinates in the clustered space."""
         return len(self.owners if self.projection is None else self.projection.axes)

@@ -17,6 +17,11 @@ _REASONS = {
     "jump": later("We chose k = {k} at the widest jump in the heights at which branches join."),
     "density": later("The number of groups, k = {k}, is that of the dense regions found."),
     "previous": later("k = {k} carries over from the previous model, with any groups that have newly separated."),
+    "classes": later("We chose k = {k} because that many latent classes describe the data best."),
+    "likelihood": later(
+        "We chose k = {k} as a workable compromise rather than a natural number of groups: "
+        "beyond it, further segments add little to the likelihood."
+    ),
     "size_limits": later("We chose k = {k} because it suits the limits on the groups’ sizes."),
     "k_max": later("The search was limited to k = {k}; the data suggests more groups."),
 }

@@ -30,6 +30,13 @@ METHODS = {
             "and gives each row to the group that most probably produced it."
         ),
     ),
+    "latent": _Words(
+        later("latent class analysis"),
+        later(
+            "Latent class analysis fits to each group its own share of every answer and its own mean of every number, "
+            "and gives each row to the group that most probably produced it."
+        ),
+    ),
     "medoids": _Words(
         later("k-medoids"),
         later(
@@ -73,6 +80,6 @@ def method_name(code: str, language: Language) -> str:
 
 
 def method_explained(result: Result, language: Language) -> str:
-    code, density = result.method.name, result.density
+    code, density = result.method.variant or result.method.name, result.density
     settings = {"count": density.min_samples, "eps": language.significant(density.eps)} if density else {}
     return language.gettext(METHODS[code].explanation, method=method_name(code, language), **settings)

@@ -86,7 +86,7 @@ class Subject:
 
     @property
     def method(self) -> str:
-        return method_name(self.result.method.name, self.language)
+        return method_name(self.result.method.variant or self.result.method.name, self.language)
 
     @property
     def sweep_is_own(self) -> bool:

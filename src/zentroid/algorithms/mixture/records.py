@@ -1,7 +1,7 @@
 """A mixture's parameters, its prior, and what a fit returns."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -29,6 +29,16 @@ class Mixture:
     @property
     def k(self) -> int:
         return len(self.proportions)
+
+    def only(self, kept: np.ndarray) -> "Mixture":
+        """With these components alone, in this order."""
+        return replace(
+            self,
+            proportions=self.proportions[kept] / self.proportions[kept].sum(),
+            means=self.means[kept],
+            covariances=self.covariances if self.covariance_type == "tied" else self.covariances[kept],
+            probabilities=self.probabilities[kept] if self.levels else self.probabilities,
+        )
 
     @property
     def correlated(self) -> bool:

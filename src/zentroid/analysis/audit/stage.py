@@ -47,13 +47,17 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     if aggregates is not None:
         columns = replace(columns, findings=(*columns.findings, aggregates.finding))
     preparation = Preparation(columns.variables, row_scale=options.row_scale)
+    if preparation.nominal:
+        sample = sample.within_cells(len(preparation.owners), options.seed)
+        frame = sample.frame
     screen, rows = Screen.settle(frame, preparation, columns.key, aggregates, options)
     _require_enough_rows(rows.fitted_values)
     screened = ScreenedTable(sample, screen, rows, parts)
     space = space_for(screened, scale, options)
     X, weights = space.fitted_rows(rows)
     repeats = None if table.roles else repeated_units(frame, columns.set_aside, rows.positions[rows.fitted], X)
-    data = Data(X, weights, options.seed, space.preparation, repeats.units if repeats else None)
+    filled = np.isnan(rows.fitted_values) if space.preparation.has_categories and rows.missing.any() else None
+    data = Data(X, weights, options.seed, space.preparation, repeats.units if repeats else None, filled)
     return Audit(screened, columns, space, data, tuple(several_rows_per_unit(table, frame, repeats)))
 
 

@@ -16,7 +16,7 @@ Outcome = TypeVar("Outcome")
 Parts = Blocks[tuple[int, Part]]  # numbered, so that each part draws its own random rows
 
 _SAMPLING = 7919
-_MOST_ROWS = 300_000
+_FEWEST_ROWS, _MOST_ROWS = 2000, 300_000
 _MOST_CELLS = 20_000_000
 _BYTES_PER_CELL = 600  # of the budget: the sample is copied several times, beside the libraries and two parts
 
@@ -29,13 +29,21 @@ class TableSample:
 
     @classmethod
     def draw(cls, table: Table, parts: Parts, memory: int, seed: int) -> "TableSample":
-        rows = max(min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // max(len(table.columns), 1)), 2000)
+        rows = max(min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // max(len(table.columns), 1)), _FEWEST_ROWS)
         share = 1 if len(parts) == 1 else rows / max(table.rows, 1)
         frames, picks, heights = zip(*parts.map(partial(_draw, share, seed)), strict=True)
         frame, starts = pl.concat(frames, how="vertical_relaxed"), np.cumsum(heights) - heights
         if share >= 1:
             return cls(frame, None, starts)
         return cls(frame.rechunk(), np.concatenate([p + s for p, s in zip(picks, starts, strict=True)]), starts)
+
+    def within_cells(self, width: int, seed: int) -> "TableSample":
+        """Thinned where its rows would take too much memory at this width, as they may with a coordinate per level."""
+        rows = max(_MOST_CELLS // width, _FEWEST_ROWS)
+        if self.frame.height <= rows:
+            return self
+        picks = np.sort(np.random.default_rng([seed, _SAMPLING]).choice(self.frame.height, rows, replace=False))
+        return TableSample(self.frame[picks], picks if self.positions is None else self.positions[picks], self.starts)
 
 
 @dataclass(frozen=True)

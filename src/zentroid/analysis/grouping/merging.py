@@ -7,7 +7,6 @@ import numpy as np
 from zentroid.analysis.grouping.numbering import Numbering
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import linked_sets
 
 
@@ -34,10 +33,3 @@ def merged_numbering(numbering: Numbering, merged: np.ndarray) -> Numbering:
     if moves is not None:
         moves = moves.joined(np.argsort(np.argsort(numbers))[merged[numbering.order]])
     return replace(numbering, numbers=numbers, carried=carried, moves=moves, findings=tuple(findings))
-
-
-def merged_alike(others: np.ndarray, labels: np.ndarray, merged: np.ndarray) -> np.ndarray:
-    """Another clustering of the same rows, in which the counterparts of the joined groups are joined too."""
-    counterparts = merged[cross_table(others, labels, shape=(max(others.max(), 0) + 1, len(merged))).argmax(axis=1)]
-    was_joined = np.bincount(merged)[counterparts] > 1
-    return np.append(np.where(was_joined, counterparts, len(merged) + np.arange(len(counterparts))), -1)[others]

@@ -27,10 +27,12 @@ def number_of_groups(structure: Structure, sweep: Sweep, options: Options) -> tu
     natural = structure.natural
     if options.k is not None:
         return options.k, "given"
-    if not groups_matter(natural, sweep):
+    if not structure.data.has_categories and not groups_matter(natural, sweep):
         return segments(sweep, options.k_max), "segments"
     if options.k_max is not None and natural.k > options.k_max:
         return options.k_max, "k_max"
+    if structure.data.has_categories:
+        return natural.k, "classes" if natural.is_separated else "likelihood"
     return natural.k, "gaps" if natural.parts == natural.k else "components"
 
 
@@ -41,8 +43,7 @@ def automatic(structure: Structure, sweep: Sweep, k: int, reason: str, options: 
     if not groups_matter(natural, sweep):
         return with_far_groups(plain, options) if may_choose else plain
     at_k, at_natural_k = (data.sampled(sweep.steps[size].labels) for size in (k, natural.k))
-    # A mixture would undo the distances that the user has chosen.
-    own_distances = natural.assigner is not None and (options.scale == "none" or bool(options.column_weights))
+    own_distances = natural.assigner is not None and options.sets_distances
     if k == 1 or own_distances or _suits(at_natural_k, natural):
         return plain
     ari = agreement(at_natural_k, natural.labels)

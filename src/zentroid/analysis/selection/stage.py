@@ -14,6 +14,7 @@ from zentroid.findings import Finding
 from zentroid.methods import METHODS, method_class
 from zentroid.methods.base import Clustering, Method
 from zentroid.methods.kmeans import KMeans
+from zentroid.methods.mixture import GaussianMixture
 from zentroid.methods.path import Path
 from zentroid.metrics.partition import agreement, ranks_by_size
 from zentroid.model.metric import SELF_SCALING
@@ -95,10 +96,11 @@ def _following(precedent: Precedent, fresh: Proposal, structure: Structure, opti
 
 
 def _separated(structure: Structure, sweep: Sweep) -> int:
-    return structure.natural.parts if groups_matter(structure.natural, sweep) else 1
+    return structure.natural.parts if structure.data.has_categories or groups_matter(structure.natural, sweep) else 1
 
 
 def _path(structure: Structure, kind: type[Method], options: Options) -> Path:
+    kind = kind.suiting(structure.data)
     return structure.path(kind(**{option.name: getattr(options, option.name) for option in fields(kind)}))
 
 
@@ -107,12 +109,14 @@ def _propose(structure: Structure, options: Options) -> Proposal:
         path = _path(structure, KMeans, options) if path.method.finds_k else path
         return Sweep.of(path, [structure.natural.k, k], options.k_max)
 
-    path = _path(structure, KMeans if options.method == "auto" else method_class(options.method), options)
+    has_categories = structure.data.has_categories
+    unaided = GaussianMixture if has_categories and not options.sets_distances else KMeans
+    path = _path(structure, unaided if options.method == "auto" else method_class(options.method), options)
     if options.k is None and (own := path.own_choice(options.k_max)):
         return Proposal(path, *own, swept(path, own[0].k))
     sweep = swept(path, options.k or 1)
     k, reason = number_of_groups(structure, sweep, options)
-    if isinstance(path.method, KMeans):
+    if isinstance(path.method, KMeans) and not has_categories:
         return automatic(structure, sweep, k, reason, options)
     return Proposal(path, path.clustering(k), reason, sweep)
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from zentroid.analysis.grouping.merging import merged_alike
 from zentroid.analysis.grouping.stage import Grouping
 from zentroid.analysis.selection.stage import Selection
 from zentroid.analysis.stability.bootstrap import Refit
 from zentroid.methods.data import Sample
-from zentroid.metrics.partition import closed_up, group_means
+from zentroid.metrics.partition import closed_up, group_means, merged_alike
 from zentroid.model.distances import partial_distances
 
 

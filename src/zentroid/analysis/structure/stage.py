@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from zentroid.analysis.structure.classes import find_latent
 from zentroid.analysis.structure.discovery import find_natural
 from zentroid.analysis.structure.natural import Natural
 from zentroid.methods.base import Method
@@ -23,4 +24,5 @@ class Structure:
 
 
 def find_structure(data: Data) -> Structure:
-    return Structure(data, find_natural(data.sample.values, data.rng("natural")))
+    natural = find_latent(data) if data.has_categories else find_natural(data.sample.values, data.rng("natural"))
+    return Structure(data, natural)

@@ -1,7 +1,7 @@
 """Assignment to the most probable component of a mixture."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -28,16 +28,20 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
     @classmethod
     def of(cls, fitted: mixture.Mixture, X: np.ndarray, groups: np.ndarray, projection: Projection | None) -> Self:
         """`X` holds some of the fitted rows in the clustered space, and `groups` each component's label."""
-        shares = mixture.responsibilities(fitted, mixture.Data.of(X if projection is None else projection(X))) + 1e-300
-        return cls(
-            points=as_matrix(shares.T @ X / shares.sum(axis=0)[:, None]),
-            groups=tuple(groups.tolist()),
-            covariance_type=fitted.covariance_type,
-            proportions=tuple(fitted.proportions.tolist()),
-            means=as_matrix(fitted.means),
-            covariances=tuple(fitted.covariances.ravel().tolist()),
-            projection=projection,
-        )
+        shares = mixture.responsibilities(fitted, mixture.Data.of(X if projection is None else projection(X)))
+        return cls(**cls._fields(fitted, shares, X, groups), projection=projection)
+
+    @staticmethod
+    def _fields(fitted: mixture.Mixture, shares: np.ndarray, X: np.ndarray, groups: np.ndarray) -> dict[str, Any]:
+        shares = shares + 1e-300
+        return {
+            "points": as_matrix(shares.T @ X / shares.sum(axis=0)[:, None]),
+            "groups": tuple(groups.tolist()),
+            "covariance_type": fitted.covariance_type,
+            "proportions": tuple(fitted.proportions.tolist()),
+            "means": as_matrix(fitted.means),
+            "covariances": tuple(fitted.covariances.ravel().tolist()),
+        }
 
     def nearest(self, X: np.ndarray) -> Assigned:
         return self._assigned(self._log_joint(X), X)
@@ -53,14 +57,15 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
     def sql_costs(self, rows: "SqlRows", preparation: Preparation) -> "list[Term]":
         if self.projection is not None or preparation.projection is not None:
             rows = self.sql_completed(rows, preparation)
-        if self.projection is not None:
-            rows = rows.projected(self.projection)
+        return self._sql_gaussians(rows if self.projection is None else rows.projected(self.projection))
+
+    def _sql_gaussians(self, rows: "SqlRows") -> "list[Term]":
         fitted, (k, d) = self.parameters, self.parameters.means.shape
         if fitted.correlated:
             covariances = np.broadcast_to(fitted.covariances, (k, d, d))
             costs = map(rows.complete().correlated_gaussian, fitted.means, covariances)
         else:
-            variances = np.broadcast_to(fitted.covariances.reshape(k, -1), (k, d))
+            variances = np.broadcast_to(fitted.covariances.reshape(k, -1 if d else 0), (k, d))
             costs = map(rows.gaussian, fitted.means, variances, [fitted.number_weights] * k)
         return [cost - np.log(share) for cost, share in zip(costs, fitted.proportions, strict=True)]
 
@@ -68,18 +73,24 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
         projection, k = self.projection, len(self.points)
         if not super().is_sound(preparation) or (projection and not projection.is_sound(preparation.width)):
             return False
-        width = len(projection.axes) if projection else preparation.width
-        if len(self.proportions) != k or [len(mean) for mean in self.means] != [width] * k:
+        if len(self.proportions) != k or [len(mean) for mean in self.means] != [self._width(preparation)] * k:
             return False
         try:
             covariances = self.parameters.covariances
             spreads = np.linalg.eigvalsh(covariances) if self.parameters.correlated else covariances
         except (ValueError, np.linalg.LinAlgError):
             return False
-        return bool(min(self.proportions) > 0 and spreads.min() > 0)
+        return bool(min(self.proportions) > 0 and spreads.min(initial=1) > 0)
 
     @cached_property
     def parameters(self) -> mixture.Mixture:
+        return self._gaussians()
+
+    def _width(self, preparation: Preparation) -> int:
+        """Of the means."""
+        return len(self.projection.axes) if self.projection else preparation.width
+
+    def _gaussians(self) -> mixture.Mixture:
         means = np.array(self.means)
         k, d = means.shape
         shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]

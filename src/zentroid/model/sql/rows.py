@@ -75,6 +75,12 @@ class SqlRows:
         """As columns of their own, for rows that are `completed`."""
         return self._as_columns([self._dot(np.array(axis), np.array(projection.origin)) for axis in projection.axes])
 
+    def mapped(self, formula: Formula, positions: Sequence[int]) -> "SqlRows":
+        """The formula's values as new coordinates, for these positions. None of them is a category's."""
+        terms = {j: term for block in self.blocks for j, term in zip(block.positions, block.terms, strict=False)}
+        columns = self.query.add_working({f"z{j + 1}": formula(j, terms[j]) for j in positions}) if positions else []
+        return replace(self, blocks=[_Block([i], [column]) for i, column in enumerate(columns)])
+
     def completed(self, points: np.ndarray) -> "SqlRows":
         """With missing coordinates taken from the nearest of these points, as `Assigner.completed` does."""
         squares = self.query.add_working({f"squares_{i}": self.squares(point) for i, point in enumerate(points, 1)})
@@ -116,6 +122,14 @@ class SqlRows:
 
 def picked(position: Term, values: Sequence[float] | np.ndarray, first: int = 0) -> Term:
     return case(enumerate(map(float, values), first), of=position)
+
+
+def stepped(x: Any, edges: Sequence[float], values: Sequence[float] | np.ndarray) -> Any:
+    """The value of the bin that x falls in, for a `Term` or an array. An edge belongs to the bin below it."""
+    if not isinstance(x, Term):
+        return np.asarray(values)[np.searchsorted(edges, x)]
+    below = [(compared(exp.LTE, x, edge), float(value)) for edge, value in zip(edges, values, strict=False)]
+    return case([*below, (compared(exp.GT, x, edges[-1]), float(values[-1]))])
 
 
 def cheapest(query: Query, costs: Sequence[Term], outcomes: Sequence[int]) -> Term:

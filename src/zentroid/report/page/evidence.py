@@ -38,7 +38,7 @@ def criteria_and_sweep(subject: Subject) -> Iterator[Block]:
     if not subject.sweep_is_own and result.sweep:
         words = _(
             "The tables and curves for each k show {other} for comparison; they do not describe the groups reported.",
-            other=method_name(result.sweep_method.name, language),
+            other=method_name(result.sweep_method.variant or result.sweep_method.name, language),
         )
         blocks.append(Words(words))
     if votes := list(criteria(subject)):

@@ -13,7 +13,7 @@ from zentroid.algorithms.mixture.latent.coordinates import Coordinates
 from zentroid.algorithms.mixture.records import CovarianceType, Fit, Mixture, Prior
 
 # Numbers are z-scores. The floor keeps a class from living off one repeated value, and the ridge off collinear columns.
-_PRIORS = {
+PRIORS: dict[CovarianceType, Prior] = {
     "diag": Prior(pooled_rows=5, ridge=0, floor=0.05, level_rows=1, james_stein=True),
     "tied": Prior(ridge=0.025, level_rows=1, james_stein=True),
 }
@@ -69,9 +69,7 @@ class Fitter:
     def finished(self, mixture: Mixture) -> Mixture:
         """After a few steps on all rows, for the caller's columns and levels. The classes keep their order."""
         if self._rows > self.sample.weights.sum() + 1:
-            stepped = em(
-                self.arrangement.arranged(), mixture, _PRIORS[mixture.covariance_type], _FINAL_STEPS, 0
-            ).mixture
+            stepped = em(self.arrangement.arranged(), mixture, PRIORS[mixture.covariance_type], _FINAL_STEPS, 0).mixture
             if self.sizes(stepped).min() > self.sizes(mixture).min() / 2:
                 mixture = stepped
         return self.arrangement.restored(mixture)
@@ -91,14 +89,12 @@ class Fitter:
         unweighted = self._best_start(k, "diag", None).mixture
         if self.sizes(unweighted).min() > least:
             return unweighted
-        plain = replace(_PRIORS["diag"], james_stein=False)
+        plain = replace(PRIORS["diag"], james_stein=False)
         cuts = [from_labels(self.sample, labels, k, "diag", plain) for labels in self._starts(k)]
         return max(cuts, key=lambda mixture: self.sizes(mixture).min())
 
     def _best_start(self, k: int, kind: CovarianceType, column_weights: np.ndarray | None) -> Fit:
-        starts = (
-            from_labels(self.sample, labels, k, kind, _PRIORS[kind], column_weights) for labels in self._starts(k)
-        )
+        starts = (from_labels(self.sample, labels, k, kind, PRIORS[kind], column_weights) for labels in self._starts(k))
         best = max((self._run(start, _TRIAL_STEPS) for start in starts), key=lambda fit: fit.log_likelihood)
         return best if best.converged else self._run(best.mixture, 100)
 
@@ -122,4 +118,4 @@ class Fitter:
         return self._partitions[k]
 
     def _run(self, start: Mixture, steps: int) -> Fit:
-        return em(self.sample, start, _PRIORS[start.covariance_type], steps, _TOLERANCE)
+        return em(self.sample, start, PRIORS[start.covariance_type], steps, _TOLERANCE)

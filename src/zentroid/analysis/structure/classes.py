@@ -1,0 +1,46 @@
+"""The natural groups of a table with categories: latent classes, or the segments that their likelihood suggests."""
+
+import numpy as np
+
+from zentroid.algorithms import mixture
+from zentroid.algorithms.mixture.latent import find_classes
+from zentroid.analysis.structure.discovery import find_natural
+from zentroid.analysis.structure.natural import Natural
+from zentroid.methods.data import Data
+from zentroid.methods.latent import LatentClassModel, classes, group_labels
+from zentroid.metrics.agreement import cross_table
+from zentroid.metrics.partition import closed_up, linked_sets
+
+_MOST_CLASSES = 20
+
+
+def find_latent(data: Data) -> Natural:
+    """The test between classes is weak with few columns, so groups that the numbers alone show are a floor for k."""
+    sample, coded = data.sample, data.coded
+    numbers = [number.position for number in data.coding.numbers]
+    in_numbers = find_natural(sample.values[:, numbers], data.rng("natural")) if len(numbers) > 1 else None
+    fewest = min(max(in_numbers.parts if in_numbers else 1, 2), _MOST_CLASSES)
+    independent = coded if data.units is None else coded.take(np.unique(data.units, return_index=True)[1])
+    found = find_classes(independent, seed=data.seed, fewest=fewest, most=_MOST_CLASSES)
+    assigner = classes(found.mixture, found.groups, data)
+    labels = group_labels(assigner, coded.take(sample.rows))
+    # Classes with no evidence of a valley between them are one region.
+    touching = np.array([border.components for border in found.borders if not (found.separated and border.evidence)])
+    sets = linked_sets(found.mixture.k, *touching.reshape(-1, 2).astype(np.intp).T)
+    components = mixture.most_probable(found.mixture, coded.take(sample.rows))
+    regions = closed_up(cross_table(labels, sets[components]).argmax(axis=1)[labels])
+    score, threshold = found.score, found.threshold
+    if not regions.any() and in_numbers is not None and in_numbers.is_separated:
+        regions, score, threshold = in_numbers.regions, in_numbers.score, in_numbers.threshold
+    shares = mixture.responsibilities(found.mixture, coded.take(sample.rows))
+    ranked = [point.k for point in sorted(found.path[1:], key=lambda point: point.criterion)]
+    return Natural(
+        labels,
+        regions,
+        score,
+        threshold,
+        LatentClassModel.variant,
+        assigner,
+        crossing=float(1 - shares.max(axis=1).mean()),
+        component_counts=tuple(ranked[:3]) or (1,),
+    )
