@@ -24,7 +24,10 @@ def classes(n=900, seed=0, related=False):
     size = rng.normal(3 * truth)
     columns = {f"q{j}": WORDS[noisy((truth + j) % 4, 4)] for j in range(6)}
     columns |= {"member": np.where(noisy(truth > 0, 2), "yes", "no"), "happy": AGREEMENT[noisy(2 * truth, 5)]}
-    columns |= {"size": size, "cost": rng.normal(size - 3 * truth, 0.2) if related else rng.normal(-2 * truth)}
+    columns |= {
+        "size": size,
+        "cost": rng.normal(size - 3 * truth, 0.2) if related else rng.normal(-2 * truth, 0.3 + truth),
+    }
     return pl.DataFrame(columns | {"refund": rng.lognormal(size=n) * (rng.random(n) < 0.15 * (1 + truth))}), truth
 
 
@@ -59,18 +62,23 @@ def test_one_trait_cut_into_answers_is_not_called_separated():
 @pytest.mark.parametrize("related", [False, True])
 @pytest.mark.parametrize("options", [{}, {"k": 4, "merge": "1+4"}, {"k": 3, "min_size": 0.3}], ids=str)
 def test_the_database_agrees(related, options):
-    table = with_missing(classes(related=related)[0], ["q0", "member", "happy", "refund", *["size"] * (not related)])
+    table = with_missing(classes(related=related)[0], ["q0", "member", "happy", "refund", "size"])
     model = analysed(table, **options).model
     database = duckdb.connect()
     database.register("rows", table)
-    assert database.sql(model.to_sql("rows", dialect="duckdb")).pl()["group"].equals(model.assign(table)["group"])
+    groups = database.sql(model.to_sql("rows", dialect="duckdb")).pl()["group"]
+    # Under a shared covariance, a query cannot leave a missing number out of the likelihood.
+    undecided = table["size"].is_null() & (model.saved.assigner.covariance_type == "tied")
+    assert groups.is_null().equals(undecided) and (groups == model.assign(table)["group"]).all()
 
 
 def test_the_order_of_rows_and_columns_and_the_names_of_levels_do_not_matter():
     table = classes(400)[0]
     order = np.random.default_rng(0).permutation(400)
     other = table[order].select(table.columns[::-1]).with_columns(pl.col("^q.$").str.reverse())
-    assert adjusted_rand_score(analysed(table, k=5).rows["group"].gather(order), analysed(other, k=5).rows["group"]) == 1
+    assert (
+        adjusted_rand_score(analysed(table, k=5).rows["group"].gather(order), analysed(other, k=5).rows["group"]) == 1
+    )
 
 
 def test_an_unseen_level_is_named_and_the_row_is_assigned_by_the_rest():

@@ -29,7 +29,9 @@ class TableSample:
 
     @classmethod
     def draw(cls, table: Table, parts: Parts, memory: int, seed: int) -> "TableSample":
-        rows = max(min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // max(len(table.columns), 1)), _FEWEST_ROWS)
+        rows = max(
+            min(_MOST_ROWS, min(_MOST_CELLS, memory // _BYTES_PER_CELL) // max(len(table.columns), 1)), _FEWEST_ROWS
+        )
         share = 1 if len(parts) == 1 else rows / max(table.rows, 1)
         frames, picks, heights = zip(*parts.map(partial(_draw, share, seed)), strict=True)
         frame, starts = pl.concat(frames, how="vertical_relaxed"), np.cumsum(heights) - heights
