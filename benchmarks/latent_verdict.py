@@ -14,7 +14,7 @@ from zentroid.algorithms.mixture.latent import CLIP, Classes, find_classes
 from zentroid.algorithms.mixture.latent.choice import THRESHOLD
 
 SIZES = (100, 300, 1000, 3000, 10_000)
-FALSE_ALARMS = 0.02  # the rate that the threshold is set for
+FALSE_ALARMS = 0.01  # the rate that the threshold is set for
 Random = np.random.Generator
 
 
@@ -137,6 +137,12 @@ def judged_without_classes(seed: int, repeats: int) -> Iterator[tuple[str, Data,
 
 
 def run(seed: int = 0, repeats: int = 8) -> None:
+    false_alarms(seed, repeats)
+    power(np.random.default_rng(seed), repeats)
+    compare_ratings(np.random.default_rng(seed), repeats)
+
+
+def false_alarms(seed: int, repeats: int) -> None:
     scores, counts, smallest = defaultdict(list), defaultdict(list), defaultdict(list)
     for name, data, found in judged_without_classes(seed, repeats):
         scores[name].append(found.score)
@@ -157,15 +163,35 @@ def run(seed: int = 0, repeats: int = 8) -> None:
         f"False alarms: {FALSE_ALARMS:.0%} of the scores exceed {derived:.1f}; the threshold is {THRESHOLD}", rows
     )
 
-    rng, rows = np.random.default_rng(seed), []
+
+def power(rng: Random, repeats: int) -> None:
+    rows = []
     for kind in WITH_CLASSES:
         cells = {}
         for n in SIZES[:-1]:
-            outcomes = []
-            for data, truth in (with_classes(rng, n, kind) for _ in range(3 * repeats)):
-                found = find_classes(data)
-                agreement = adjusted_rand_score(truth, found.groups[most_probable(found.mixture, data)])
-                outcomes.append((found.separated, found.k == truth.max() + 1, agreement))
+            outcomes = [outcome(*with_classes(rng, n, kind)) for _ in range(3 * repeats)]
             cells[f"{n:,} rows"] = "{:.0%}, {:.0%}, {:.2f}".format(*np.mean(outcomes, axis=0))
         rows.append({"classes in": kind, **cells})
     print_table("With classes: called separated, k right, adjusted Rand index", rows)
+
+
+def compare_ratings(rng: Random, repeats: int) -> None:
+    treatments: dict[str, Callable[[Data], Data]] = {
+        "ratings": lambda data: data,
+        "categories": lambda data: replace(data, ratings=()),
+        "numbers": lambda data: Data.of(z_scores(data.codes)),
+    }
+    tables = {n: [with_classes(rng, n, "ratings") for _ in range(3 * repeats)] for n in SIZES[:-1]}
+    rows = []
+    for name, treat in treatments.items():
+        means = {
+            n: np.mean([outcome(treat(data), truth) for data, truth in some], axis=0) for n, some in tables.items()
+        }
+        rows.append({"treated as": name} | {f"{n:,} rows": "{:.0%}, {:.2f}".format(*means[n][1:]) for n in means})
+    print_table("Classes in ratings with response styles: k right, adjusted Rand index", rows)
+
+
+def outcome(data: Data, truth: np.ndarray) -> tuple[bool, bool, float]:
+    found = find_classes(data)
+    agreement = adjusted_rand_score(truth, found.groups[most_probable(found.mixture, data)])
+    return found.separated, found.k == truth.max() + 1, agreement

@@ -1,6 +1,7 @@
 """How many latent classes there are, and whether they are classes at all."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from zentroid.algorithms.mixture.latent.continuum import Border, borders
 from zentroid.algorithms.mixture.latent.fitting import Fitter
 from zentroid.algorithms.mixture.levels import chance_share, layout_of
 from zentroid.algorithms.mixture.records import Mixture
+from zentroid.blocks.threads import map_threads
 
 THRESHOLD = 3.0  # for the score; benchmarks/latent_verdict.py derives it from tables without classes
 _PARAMETER_COST, _ENTROPY_COST = 3, 2  # as in AIC3 and in ICL
@@ -53,7 +55,8 @@ class Classes:
 
     @property
     def score(self) -> float:
-        return _score(self.borders)
+        """The borders' summed evidence over the root of their number, since each is one more chance of a false one."""
+        return sum(border.evidence for border in self.borders) / max(len(self.borders), 1) ** 0.5
 
     @property
     def separated(self) -> bool:
@@ -68,28 +71,40 @@ def find_classes(data: Data, k: int | None = None, *, seed: int = 0, fewest: int
     between `fewest` and `most` groups, as far as there are distinct rows.
     """
     fitter = Fitter(replace(data, weights=_as_evidence(data.weights)), seed)
-    rows = fitter.sample.weights.sum()
-
-    def judged(k: int, least: float) -> tuple[Mixture, list[Border]]:
-        mixture = fitter.polished(k, least)
-        return mixture, borders(fitter.sample, mixture, fitter.column_weights)
-
-    if k is not None:
-        path, (mixture, tests), groups = [_point(fitter, k)], judged(k, 0), np.arange(k)
-    else:
+    if k is None:
         most = min(most, len(fitter.sample))
-        fewest = min(fewest, most)
-        least_class, least_segment = (max(share, _FEWEST_ROWS / rows) for share in (_SMALLEST_CLASS, _SMALLEST_SEGMENT))
-        path = _path(fitter, fewest, most, least_class)
+        found = _chosen(fitter, min(fewest, most), most)
+    else:
+        found = _judged(fitter, k, 0.0, [_point(fitter, k)])
+    return replace(found, mixture=fitter.finished(found.mixture))
+
+
+def _chosen(fitter: Fitter, fewest: int, most: int) -> Classes:
+    """The criterion's best k, merged where it cuts a continuum. If that is not separated, the elbow of the path."""
+    rows = fitter.sample.weights.sum()
+    least_class, least_segment = (max(share, _FEWEST_ROWS / rows) for share in (_SMALLEST_CLASS, _SMALLEST_SEGMENT))
+    opening = map_threads(partial(_point, fitter), range(1, min(max(_MOST_SEGMENTS, fewest), most) + 1))
+    path, best = opening.copy(), _best(opening, fewest, least_class)
+    found = _judged(fitter, best, least_class / 2, path)
+    # In a continuum more classes always fit better, so only a sign of valleys is worth a longer path.
+    while found.score > 0 and len(path) < min(best + _PATIENCE, most):
+        path.append(_point(fitter, len(path) + 1))
         best = _best(path, fewest, least_class)
-        mixture, tests = judged(best, least_class * rows / 2)
-        if _score(tests) <= THRESHOLD:
-            count = _segment_count(path[: max(_MOST_SEGMENTS, fewest)], fewest, best, least_segment)
-            if count != best or fitter.sizes(mixture).min() < least_segment * rows:
-                mixture, tests = judged(count, least_segment * rows)
-        groups = _merged(tests if _score(tests) > THRESHOLD else [], fitter.sizes(mixture) / rows, fewest)
-    column_weights = fitter.arrangement.restored_columns(fitter.column_weights)
-    return Classes(fitter.finished(mixture), groups, tests, path, column_weights)
+    if best != found.k:
+        found = _judged(fitter, best, least_class / 2, path)
+    if not found.separated:
+        count = _segment_count(opening, fewest, best, least_segment)
+        if count != best or fitter.shares(found.mixture).min() < least_segment:
+            found = _judged(fitter, count, least_segment, path)
+    if not found.separated:
+        return found
+    return replace(found, groups=_merged(found.borders, fitter.shares(found.mixture), fewest))
+
+
+def _judged(fitter: Fitter, k: int, least: float, path: list[PathPoint]) -> Classes:
+    mixture = fitter.polished(k, least)
+    tests = borders(fitter.sample, mixture, fitter.column_weights)
+    return Classes(mixture, np.arange(k), tests, path, fitter.arrangement.restored_columns(fitter.column_weights))
 
 
 def _as_evidence(weights: np.ndarray) -> np.ndarray:
@@ -100,10 +115,6 @@ def _as_evidence(weights: np.ndarray) -> np.ndarray:
     return shares / (shares @ shares)
 
 
-def _score(tests: list[Border]) -> float:
-    return sum(border.evidence for border in tests) / max(len(tests), 1) ** 0.5
-
-
 def _point(fitter: Fitter, k: int) -> PathPoint:
     fit = fitter.weighted(k)
     mixture, parameters = fit.mixture, fit.mixture.parameter_count
@@ -112,14 +123,7 @@ def _point(fitter: Fitter, k: int) -> PathPoint:
         unused = chance_share(statistics(mixture, fitter.sample).level_counts, layout) * layout.freedom * (k - 1)
         parameters -= float(unused @ mixture.category_weights)
     entropy = statistics(replace(mixture, column_weights=None), fitter.sample).entropy
-    return PathPoint(k, fit.log_likelihood, parameters, entropy, float(fitter.sizes(mixture).min() / fit.rows))
-
-
-def _path(fitter: Fitter, fewest: int, most: int, least: float) -> list[PathPoint]:
-    path: list[PathPoint] = []
-    while len(path) < min(most, max(_MOST_SEGMENTS, _best(path, fewest, least) + _PATIENCE)):
-        path.append(_point(fitter, len(path) + 1))
-    return path
+    return PathPoint(k, fit.log_likelihood, parameters, entropy, float(fitter.shares(mixture).min()))
 
 
 def _best(path: list[PathPoint], fewest: int, least: float) -> int:

@@ -18,6 +18,7 @@ from zentroid.algorithms.mixture.expectation import responsibilities, statistics
 from zentroid.algorithms.mixture.latent.preparation import bin_edges, binned
 from zentroid.algorithms.mixture.levels import layout_of
 from zentroid.algorithms.mixture.records import Mixture, Prior
+from zentroid.blocks.threads import map_threads
 
 _NODES = np.linspace(-2.5, 2.5, 15)  # the trait's values; the two classes start at -1 and 1
 _POWERS = _NODES ** np.arange(3)[:, None]
@@ -61,8 +62,8 @@ def borders(data: Data, mixture: Mixture, column_weights: np.ndarray) -> list[Bo
     while not joined.all():  # Prim's algorithm
         a, b = divmod(int(np.where(joined[:, None] & ~joined, confusion, -1).argmax()), mixture.k)
         joined[b] = True
-        found.append(_border(data, labels, (min(a, b), max(a, b)), column_weights))
-    return found
+        found.append((min(a, b), max(a, b)))
+    return map_threads(lambda pair: _border(data, labels, pair, column_weights), found)
 
 
 def _border(data: Data, labels: np.ndarray, pair: tuple[int, int], column_weights: np.ndarray) -> Border:

@@ -52,31 +52,25 @@ class Fitter:
         return self._weighted[k]
 
     def polished(self, k: int, least: float = 0.0) -> Mixture:
-        """The model that is reported: without column weights, with more than `least` rows in a class, largest first.
+        """The model that is reported: no column weights, over the share `least` in each class, the largest first.
 
         Where EM lets a class shrink below that, as it does in a table without structure, a start is kept as it is.
         """
         mixture = self._polished(k, least)
-        order = np.argsort(-self.sizes(mixture), kind="stable")
-        return replace(
-            mixture,
-            proportions=mixture.proportions[order],
-            means=mixture.means[order],
-            covariances=mixture.covariances if mixture.correlated else mixture.covariances[order],
-            probabilities=mixture.probabilities[order],
-        )
+        return mixture.only(np.argsort(-self.shares(mixture), kind="stable"))
 
     def finished(self, mixture: Mixture) -> Mixture:
         """After a few steps on all rows, for the caller's columns and levels. The classes keep their order."""
         if self._rows > self.sample.weights.sum() + 1:
             stepped = em(self.arrangement.arranged(), mixture, PRIORS[mixture.covariance_type], _FINAL_STEPS, 0).mixture
-            if self.sizes(stepped).min() > self.sizes(mixture).min() / 2:
+            if self.shares(stepped).min() > self.shares(mixture).min() / 2:
                 mixture = stepped
         return self.arrangement.restored(mixture)
 
-    def sizes(self, mixture: Mixture) -> np.ndarray:
-        """The weight of the sample's rows for which each class is the most probable."""
-        return np.bincount(most_probable(mixture, self.sample), self.sample.weights, mixture.k)
+    def shares(self, mixture: Mixture) -> np.ndarray:
+        """The share of the sample's rows for which each class is the most probable."""
+        weights = self.sample.weights
+        return np.bincount(most_probable(mixture, self.sample), weights, mixture.k) / weights.sum()
 
     def _polished(self, k: int, least: float) -> Mixture:
         starts = [self.weighted(k)]
@@ -84,14 +78,14 @@ class Fitter:
             starts.append(self._best_start(k, "tied", self.column_weights))
         fits = [self._run(replace(start.mixture, column_weights=None), _POLISH_STEPS) for start in starts]
         for fit in sorted(fits, key=lambda fit: fit.bic):
-            if self.sizes(fit.mixture).min() > least:
+            if self.shares(fit.mixture).min() > least:
                 return fit.mixture
         unweighted = self._best_start(k, "diag", None).mixture
-        if self.sizes(unweighted).min() > least:
+        if self.shares(unweighted).min() > least:
             return unweighted
         plain = replace(PRIORS["diag"], james_stein=False)
         cuts = [from_labels(self.sample, labels, k, "diag", plain) for labels in self._starts(k)]
-        return max(cuts, key=lambda mixture: self.sizes(mixture).min())
+        return max(cuts, key=lambda mixture: self.shares(mixture).min())
 
     def _best_start(self, k: int, kind: CovarianceType, column_weights: np.ndarray | None) -> Fit:
         starts = (from_labels(self.sample, labels, k, kind, PRIORS[kind], column_weights) for labels in self._starts(k))
