@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,6 +27,8 @@ from zentroid.algorithms.mixture import (
     responsibilities,
     statistics,
 )
+from zentroid.blocks.cluster import DaskBlocks, local_cluster
+from zentroid.blocks.disk import DiskBlocks
 from zentroid.blocks.source import MemoryBlocks
 
 TYPES = ["full", "tied", "diag", "spherical"]
@@ -101,6 +104,16 @@ def test_rows_far_from_the_origin_keep_their_digits(kind):
     assert_allclose(moved.mixture.covariances, near.mixture.covariances, atol=1e-5)
 
 
+def test_memory_disk_and_dask_end_alike(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    data, truth = naive.table(8, 900, missing=0.05)
+    start, parts = from_labels(data, truth, 3, "tied"), [slice(first, first + 300) for first in (0, 300, 600)]
+    on_disk = DiskBlocks([partial(data.take, part) for part in parts], tmp_path)
+    with local_cluster(1) as workers, distributed.Client(workers):
+        for blocks in (on_disk, DaskBlocks([data.take(part) for part in parts])):
+            assert_same(em(blocks.derive(Block.of), start).mixture, em(data, start).mixture)
+
+
 def test_unknown_values_leave_the_proportions():
     data, truth = naive.table(4)
     mixture = from_labels(data, truth, 3, "full", PRIOR)
@@ -132,7 +145,7 @@ def test_the_bits_depend_on_neither_threads_nor_vector_width():
 import hashlib, pickle, sys
 from zentroid.algorithms.mixture import Data, em, from_labels
 numbers, codes, levels, truth = pickle.load(sys.stdin.buffer)
-data = Data.of(numbers, codes, levels)
+data = Data.of(numbers, codes, levels, ratings=[1])
 for kind in ("tied", "diag"):
     fit = em(data, from_labels(data, truth, 3, kind), max_iter=3)
     print(fit.history, hashlib.sha256(fit.mixture.covariances.tobytes() + fit.mixture.probabilities.tobytes()).digest())

@@ -59,7 +59,7 @@ def _mixtures(X: np.ndarray) -> Iterator[Job]:
     for kind in "full", "tied", "diag", "spherical":
         yield partial(zentroid.GaussianMixture(3, covariance_type=kind, random_state=0).fit_predict, X)
     labels = np.arange(len(X)) % 3
-    incomplete = mixture.Data.of(np.where(X > 2, np.nan, X), labels[:, None].astype(np.int32), [3])
+    incomplete = mixture.Data.of(np.where(X > 2, np.nan, X), labels[:, None].astype(np.int32), [3], ratings=[0])
     yield partial(mixture.em, incomplete, mixture.from_labels(incomplete, labels, 3, "full"))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from zentroid.blocks.source import MemoryBlocks
 from zentroid.blocks.threads import map_threads
+from zentroid.kernels.jit import readonly
 from zentroid.kernels.mixture import TILE
 from zentroid.kernels.simd import SPAN, padded
 from zentroid.kernels.tiles import aligned_zeros
@@ -104,7 +105,7 @@ class Block:
             np.copyto(slots[:n], SPAN * places, where=known)
         weights = np.zeros(size)
         weights[:n] = data.weights
-        return cls(n, tiles, slots, weights, not np.isnan(tiles).any())
+        return cls(n, readonly(tiles), readonly(slots), readonly(weights), not np.isnan(tiles).any())
 
     @cached_property
     def missing(self) -> MissingCells | None:

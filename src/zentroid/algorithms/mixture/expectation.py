@@ -10,6 +10,7 @@ import numpy as np
 
 from zentroid.algorithms.mixture.data import Block, Data
 from zentroid.algorithms.mixture.records import Mixture
+from zentroid.kernels.jit import readonly
 from zentroid.kernels.mixture import TILE, add_levels, count_levels, normalise, sum_components, take_logs
 from zentroid.kernels.mixture_gaussian import add_numbers, factorise, sum_numbers
 from zentroid.kernels.mixture_missing import condition
@@ -49,7 +50,7 @@ def responsibilities(mixture: Mixture, data: Data) -> np.ndarray:
     """(n, k): the probability that the row comes from the component."""
 
     def of_block(work: _Work) -> np.ndarray:
-        work.normalise(np.ones_like(work.block.weights))
+        work.normalise(readonly(np.ones(len(work.block.weights))))
         return work.by_row()
 
     return _by_row(mixture, data, of_block)
