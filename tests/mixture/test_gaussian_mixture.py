@@ -67,6 +67,17 @@ def test_float32_and_frames():
     assert_allclose(single.means_, framed.means_, rtol=1e-5)
 
 
+def test_a_given_start_is_used_and_checked():
+    X = rows()
+    start = {"weights_init": np.array([0.3, 0.7]), "means_init": X[:2], "precisions_init": np.eye(4)}
+    ours, theirs = (kind(2, covariance_type="tied", **start) for kind in (GaussianMixture, mixture.GaussianMixture))
+    assert_allclose(ours.fit(X).means_, theirs.fit(X).means_)
+    faults = [("weights", np.ones(2)), ("means", X[:3]), ("precisions", -np.eye(4)), ("precisions", np.tri(4))]
+    for name, values in faults:
+        with pytest.raises(ValueError, match=name.removesuffix("s")):
+            GaussianMixture(2, covariance_type="tied", **start | {f"{name}_init": values}).fit(X)
+
+
 def test_bad_input_is_refused():
     with pytest.raises(ValueError, match="increase reg_covar"):
         GaussianMixture(reg_covar=0).fit(np.ones((10, 2)))

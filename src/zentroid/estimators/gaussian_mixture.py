@@ -79,7 +79,8 @@ class GaussianMixture(mixture.GaussianMixture):
         if len(X) < self.n_components:
             sizes = f"n_components = {self.n_components}, n_samples = {len(X)}"
             raise ValueError(f"Expected n_samples >= n_components but got {sizes}")
-        self._check_parameters(X, xp=np)
+        if not self._has_plain_start(X.shape[1]):
+            self._check_parameters(X, xp=np)
         data, random_state = Data.of(X), check_random_state(self.random_state)
         try:
             if self.warm_start and hasattr(self, "converged_"):
@@ -97,6 +98,20 @@ class GaussianMixture(mixture.GaussianMixture):
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return data
+
+    def _has_plain_start(self, d: int) -> bool:
+        """Whether a whole start is given and surely valid. scikit-learn's check takes as long as a small fit."""
+        k, given = self.n_components, (self.weights_init, self.means_init, self.precisions_init)
+        if not all(type(values) is np.ndarray and values.dtype == np.float64 for values in given):
+            return False
+        shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
+        if [values.shape for values in given if np.isfinite(values).all()] != [(k,), (k, d), shape]:
+            return False
+        weights, _, precisions = given
+        if self._correlated and not np.array_equal(precisions, precisions.swapaxes(-1, -2)):
+            return False
+        spectrum = np.linalg.eigvalsh(precisions) if self._correlated else precisions
+        return bool(weights.min() >= 0 and abs(weights.sum() - 1) < 1e-9 and spectrum.min() > 0)
 
     def _start(self, data: Data, run: int, random_state: np.random.RandomState) -> Mixture:
         given = {
