@@ -181,3 +181,12 @@ def test_the_parts_render_alone_and_without_matplotlib(curve_result):
         assert len(piece := html(part(subject)).strip()) > 40 and piece in page
     program = "import sys, zentroid.report.page; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_colour_never_contradicts_the_figures():
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame({name: np.exp(np.repeat([0, 4, 9], [200, 80, 20]) + rng.normal(0, 0.3, 300)) for name in "ab"})
+    subject = zentroid.analyse(table, k=3, transform="log", outliers="keep").subject
+    (measure,) = subject.profiles["a"].measures
+    assert measure.effects[2] > 0.5 and measure.values[2] < measure.overall  # high on the log scale only
+    assert np.sign([subject.lean(measure, number) for number in (1, 2, 3)]).tolist() == [-1, 0, 1]

@@ -85,6 +85,11 @@ def clipped(text: str, limit: int) -> str:
     return (words.rstrip(".") if len(words) >= limit // 3 else text[: limit - 1]) + "…"
 
 
+def joined(names: Sequence[str]) -> str:
+    """With commas, or with semicolons where the names have commas of their own."""
+    return ("; " if any("," in name for name in names) else ", ").join(names)
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from zentroid.analysis.profile.overlap import MOST_TELLING
 from zentroid.analysis.profile.records import Measure, Name, Profile
 from zentroid.analysis.result import Column, Group, Result
 from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
@@ -114,7 +115,7 @@ class Subject:
         if len(every) <= most:
             return every
         telling = self.result.telling
-        ranked = telling if most <= len(telling) + 8 else (*telling, *sorted(every, key=lambda m: -m.separation))
+        ranked = telling if most <= MOST_TELLING else (*telling, *sorted(every, key=lambda m: -m.separation))
         chosen = set(list(dict.fromkeys(map(id, ranked)))[:most])
         return [measure for measure in every if id(measure) in chosen]
 
@@ -164,6 +165,15 @@ class Subject:
         if self.result.set_aside.get(measure.column) == "year" and math.isfinite(value):
             return f"{value:.0f}"
         return self.language.number(value, 1 if isinstance(profile.variable, Rating) else profile.decimals)
+
+    def lean(self, measure: Measure, number: int) -> float:
+        """How far to show a group above or below the overall figure, in standard deviations.
+
+        It is 0 for a chance difference, on a cycle, and where logs or row scaling point the other way than the means.
+        """
+        effect, is_cycle = measure.effects[number], isinstance(self.profiles[measure.column].variable, Cycle)
+        agrees = effect * (measure.values[number] - measure.overall) > 0
+        return effect if agrees and measure.marks.get(number, 1) and not is_cycle else 0
 
     def amount(self, measure: Measure, value: float) -> str:
         """With its unit."""

@@ -162,7 +162,7 @@ class _Sheet:
         has_index &= not isinstance(profile.variable, Cycle) and subject.result.set_aside.get(profile.column) != "year"
         for place, number in enumerate(self._numbers):
             value, mark = measure.values[number], measure.marks.get(number, 0)
-            shade = tint(number, measure.effects[number] if measure.marks.get(number, 1) else 0)
+            shade = tint(number, subject.lean(measure, number))
             own = style | ({"bg_color": shade} if shade else {})
             self._number(row, _FIRST + place, value, pattern, mark, **own)
             if has_index:

@@ -11,9 +11,10 @@ from zentroid.model.values import YES_NO
 from zentroid.model.variables import OTHER, Category
 
 SAME = 0.95  # correlation
+MOST_TELLING = 16  # measures
 
 _MOST_COMPARED = 400  # measures
-_MOST_TELLING = 16
+_FAINT = 0.02  # a measure's separation, below which it tells nothing
 
 
 def folded(profiles: Sequence[Profile], values: Mapping[str, np.ndarray]) -> list[Profile]:
@@ -51,11 +52,11 @@ def telling(
     if not measures:
         return ()
     overlaps, picks = np.abs(_correlations(measures, values)), list[int]()
-    while len(picks) < _MOST_TELLING and merits.max() > 0:
+    while len(picks) < MOST_TELLING and merits.max() > 0:
         picks.append(pick := int(merits.argmax()))
         merits *= np.where(overlaps[pick] >= SAME, 0, 1 - overlaps[pick] ** 2 / 2)
         merits[pick] = 0
-    return tuple(measures[j][1] for j in picks)
+    return tuple(measures[j][1] for rank, j in enumerate(picks) if rank < 3 or measures[j][1].separation >= _FAINT)
 
 
 def _speaks(profile: Profile, measure: Measure) -> bool:

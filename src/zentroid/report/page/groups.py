@@ -6,7 +6,7 @@ from dataclasses import replace
 from zentroid.analysis.profile.records import Condition, Measure, Rule
 from zentroid.analysis.result import Group
 from zentroid.model.variables import OTHER, Category, Cycle, Flag
-from zentroid.report.labels import clipped
+from zentroid.report.labels import clipped, joined
 from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Listing, Row, Table, Words
 from zentroid.report.subject import Subject
 from zentroid.report.summary import assigned_later, telling_descriptors
@@ -63,7 +63,7 @@ def _card(subject: Subject, group: Group) -> Card:
     if len(names) > _MEMBERS_OPEN:
         folded.append(Fold(_("All {count} members", count=len(names)), [Listing(names)]))
     if names and not folded:
-        facts[_("Members")] = ("; " if any("," in name for name in names) else ", ").join(names)
+        facts[_("Members")] = joined(names)
     elif members := language.listed(clipped(key, 60) for key in group.typical):
         facts[_("Typical members")] = (
             f"{members} ({clipped(result.key, 60) if result.key else _('numbers of the data rows')})"
@@ -96,7 +96,7 @@ def _table(subject: Subject, group: Group) -> Table:
     _, measures = subject.language.gettext, _most_unusual(subject, group)
     has_spreads, rows = any(measure.column in group.spread for measure in measures), []
     for measure in measures:
-        variable, effect = subject.profiles[measure.column].variable, measure.effects[group.number]
+        variable, lean = subject.profiles[measure.column].variable, subject.lean(measure, group.number)
         middle = ""
         if spread := group.spread.get(measure.column):
             low, high = (subject.figure(measure, spread.quantiles[position]) for position in (1, 3))
@@ -109,7 +109,7 @@ def _table(subject: Subject, group: Group) -> Table:
             Cell(subject.figure(measure, measure.values[group.number]), strong=True),
             *[middle] * has_spreads,
             subject.figure(measure, measure.overall),
-            Cell() if isinstance(variable, Cycle) else Cell(lean=max(-1, min(1, effect / 2.5)), tint=group.number),
+            Cell(lean=max(-1, min(1, lean / 2.5)), tint=group.number),
         ]
         rows.append(Row(cells))
     head = ["", _("This group"), *[_("Middle half")] * has_spreads, _("All"), _("Difference")]

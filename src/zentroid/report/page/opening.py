@@ -10,7 +10,7 @@ from zentroid.analysis.result import Group
 from zentroid.analysis.stability.verdict import DOUBTFUL
 from zentroid.report import summary
 from zentroid.report.findings import Note, alerts
-from zentroid.report.labels import capitalised, clipped
+from zentroid.report.labels import capitalised, clipped, joined
 from zentroid.report.page import pictures, profiles
 from zentroid.report.page.blocks import Block, Callout, Cell, Figures, Heading, Notes, Row, Table, Title, Words
 from zentroid.report.plots.rows import FEW_NAMED
@@ -18,7 +18,7 @@ from zentroid.report.subject import Subject
 from zentroid.report.verdict import verdict as worded_verdict
 
 MOST_GROUPS = profiles.MOST_ACROSS
-_OUTCOMES_BESIDE = 2  # the groups; further ones stand above the profile
+_OUTCOMES_BESIDE = 2  # the groups; further ones get a table of their own
 _LINES = 42.5  # of a table, that an A4 page has room for
 _FIXED_LINES = 15  # that headings, verdict and notes take
 _FIGURE_LINES = 15.5
@@ -36,36 +36,19 @@ def headline(subject: Subject) -> Iterator[Block]:
 def groups(subject: Subject, most: int | None = None) -> Iterator[Block]:
     """Their names and sizes, with the first outcomes. By default, as many groups as the page has room for."""
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    beside, shown = (
-        summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE],
-        subject.leading_groups(most or _listed(subject)),
-    )
+    beside = summary.leading_outcomes(subject)[:_OUTCOMES_BESIDE]
+    shown = subject.leading_groups(most or _listed(subject))
     head: list[Cell | str] = [_("Group"), capitalised(subject.units)]
     head.append(Cell(_("Share"), _("by weight") if result.options.weights else "", style="barred"))
     total: list[Cell | str] = [_("All"), language.number(subject.grouped), ""]
-    rows, largest = [], max(subject.shares.values())
     for outcome in beside:
         head += _outcome_heads(subject, outcome)
-        total += [
-            Cell(subject.figure(outcome.measure, outcome.measure.overall), style="opens"),
-            *[""] * summary.adds_up(subject, outcome),
-        ]
-    for group in shown:
-        share = subject.shares[group.number]
-        cells: list[Cell | str] = [
-            Cell(subject.names[group.number], " · ".join(_remarks(subject, group)), group.number),
-            language.number(group.rows),
-            Cell(language.percent(share), bar=share / largest, tint=group.number, style="barred"),
-        ]
-        rows.append(Row([*cells, *(cell for o in beside for cell in _outcome_cells(subject, o, group.number))]))
+        total.append(Cell(subject.figure(outcome.measure, outcome.measure.overall), style="opens"))
+        total += [""] * summary.adds_up(subject, outcome)
+    rows = [_line(subject, group, beside) for group in shown]
     for name, numbers, count in _without_a_line(subject, shown):
-        share = sum(subject.shares[number] for number in numbers)
-        rows.append(
-            Row(
-                [name, language.number(count), Cell(language.percent(share), style="barred"), *[""] * (len(head) - 3)],
-                "total",
-            )
-        )
+        share = Cell(language.percent(sum(subject.shares[number] for number in numbers)), style="barred")
+        rows.append(Row([name, language.number(count), share, *[""] * (len(head) - 3)], "total"))
     note = _("The small figures and the thin lines give the 95% interval.") if beside else ""
     yield Table(head, [*rows, Row(total, "total")], note, "groups stacked " + ("plain", "", "crowded")[len(beside)])
 
@@ -132,10 +115,20 @@ def _alerts(subject: Subject) -> list[Note]:
     return alerts(untold, subject.language)
 
 
+def _line(subject: Subject, group: Group, beside: list[Outcome]) -> Row:
+    number, share, language = group.number, subject.shares[group.number], subject.language
+    cells: list[Cell | str] = [
+        Cell(subject.names[number], " · ".join(_remarks(subject, group)), number),
+        language.number(group.rows),
+        Cell(language.percent(share), bar=share / max(subject.shares.values()), tint=number, style="barred"),
+    ]
+    return Row([*cells, *(cell for outcome in beside for cell in _outcome_cells(subject, outcome, number))])
+
+
 def _remarks(subject: Subject, group: Group) -> Iterator[str]:
     _ = subject.language.gettext
     if group.members:
-        yield _("such as {members}", members=[clipped(key, 32) for key in group.typical])
+        yield _("such as {members}", members=joined([clipped(key, 32) for key in group.typical]))
     if group.new:
         yield _("new")
     if round(group.stability, 2) < DOUBTFUL and subject.result.verdict != "arbitrary":

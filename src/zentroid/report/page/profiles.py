@@ -155,7 +155,7 @@ def _within(subject: Subject, profiles: Sequence[Profile], lines: int) -> list[P
 
 def _head(subject: Subject, named: bool = False) -> list[Cell | str]:
     names = subject.names if named and 1 < subject.result.k <= _MOST_NAMED else {}
-    room = 200 // subject.result.k
+    room = 260 // subject.result.k
     heads = [Cell("", clipped(names.get(g.number, ""), room), g.number) for g in subject.leading_groups(MOST_ACROSS)]
     return ["", *heads, subject.language.gettext("All")]
 
@@ -175,8 +175,8 @@ def _figures(subject: Subject, measure: Measure, marked: bool = True) -> list[Ce
     cells = []
     for number in (group.number for group in subject.leading_groups(MOST_ACROSS)):
         mark = MARKS[measure.marks.get(number, 0)] if marked else ""
-        effect = measure.effects[number] if measure.marks.get(number, 1) else 0  # chance gets no colour
-        cells.append(Cell(subject.figure(measure, measure.values[number]), shade=tint(number, effect), mark=mark))
+        shade = tint(number, subject.lean(measure, number))
+        cells.append(Cell(subject.figure(measure, measure.values[number]), shade=shade, mark=mark))
     return [*cells, Cell(subject.figure(measure, measure.overall))]
 
 
