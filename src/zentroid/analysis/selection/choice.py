@@ -69,11 +69,11 @@ def _elbows(rows: Sequence[SweepRow]) -> dict[int, float]:
     return {k: round((logs[k - 1] - logs[k]) / max(logs[k] - logs[k + 1], 1e-3), 5) for k in inner}
 
 
-def merits(rows: Sequence[SweepRow]) -> dict[int, float]:
-    """Per k, the squared silhouette times the elbow ratio."""
+def merits(rows: Sequence[SweepRow], first_cut: float = _FIRST_CUT) -> dict[int, float]:
+    """Per k, the squared silhouette times the elbow ratio. That of k = 2 is multiplied by `first_cut`."""
     elbows = _elbows(rows)
     products = {row.k: max(row.silhouette or 0, 0) ** 2 * elbows[row.k] for row in rows if row.k in elbows}
-    return {k: round(merit * (_FIRST_CUT if k == 2 else 1), 5) for k, merit in products.items()}
+    return {k: round(merit * (first_cut if k == 2 else 1), 5) for k, merit in products.items()}
 
 
 def _splits_next(labels: np.ndarray, k: int, sweep: Sweep) -> int | None:

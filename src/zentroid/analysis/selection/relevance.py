@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from zentroid.analysis.selection.choice import merits
 from zentroid.analysis.selection.segments import LARGE, segments
 from zentroid.analysis.selection.sweep import Sweep
 from zentroid.analysis.structure.natural import Natural
@@ -31,7 +32,9 @@ def _follow_from_segments(natural: Natural, sweep: Sweep) -> bool:
     data = sweep.path.data
     if natural.is_gaussian or data.X.shape[1] <= FEW_DIMENSIONS:
         return False
-    return natural.is_divided_by(data.sampled(sweep.steps[segments(sweep, None)].labels))
+    k, merit = segments(sweep, None), merits(sweep.rows(), first_cut=1)
+    is_better = merit.get(k, 0) > merit.get(natural.k, 0)  # and not merely preferred for its sizes
+    return is_better and natural.is_divided_by(data.sampled(sweep.steps[k].labels))
 
 
 def _leave_the_bulk_whole(natural: Natural, sample: Sample) -> bool:

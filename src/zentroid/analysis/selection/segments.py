@@ -15,20 +15,25 @@ from zentroid.metrics.partition import overlaps
 
 LARGE = 0.6  # of the rows
 
+_IF_LARGE = 1 / 3  # of its merit is left to a division with a larger segment
 _HANDFUL = 8
 _TINY, _FEWEST_ROWS = 0.03, 3  # of the rows, and rows
 _SAME = 0.8  # Jaccard index
 
 
 def segments(sweep: Sweep, k_max: int | None) -> int:
-    """The k of most merit among a handful, with no segment tiny and none most of the table if that can be had."""
+    """The k of most merit among a handful, with no tiny segment if that can be had, and rather no large one."""
     data, merit = sweep.path.data, merits(sweep.rows())
     rows = data.frequencies.sum()
     most = min(_HANDFUL, max(2, isqrt(int(rows) // 2)), k_max or _HANDFUL)
 
-    def rank(k: int) -> tuple[bool, bool, float, int]:
+    def rank(k: int) -> tuple[bool, float, int]:
         shares = np.bincount(sweep.steps[k].labels, data.scored.weights, k) / data.scored.weights.sum()
-        return shares.min() >= max(_TINY, _FEWEST_ROWS / rows - 1e-9), shares.max() <= LARGE, merit[k], -k
+        return (
+            shares.min() >= max(_TINY, _FEWEST_ROWS / rows - 1e-9),
+            merit[k] * (_IF_LARGE if shares.max() > LARGE else 1),
+            -k,
+        )
 
     return max((k for k in merit if 2 <= k <= most), key=rank, default=2)
 
