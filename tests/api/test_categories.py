@@ -116,3 +116,15 @@ def test_a_table_with_too_many_levels_to_hold_is_fitted_on_a_sample(monkeypatch)
     analysis = analysed(table)
     assert analysis.to_dict()["sampled"] < 3000 and analysis.groups["size"].sum() > 5900
     assert adjusted_rand_score(truth, analysis.rows["group"]) > 0.95
+
+
+def test_an_answer_that_only_repeats_another_column_is_read_as_no():
+    rng = np.random.default_rng(0)
+    line = rng.choice(["fibre", "copper", "offline"], 600)
+    extras = {f"extra {j}": np.where(line == "offline", "ohne Netz", rng.choice(["ja", "nein"], 600)) for j in range(3)}
+    table = pl.DataFrame({"line": line, "again": rng.choice(["ja", "nein", "vielleicht"], 600), **extras})
+    analysis = analysed(table, k=2)
+    (finding,) = (finding for finding in analysis.to_dict()["findings"] if finding["code"] == "read_as_no")
+    assert (finding["answers"], finding["columns"]) == (["ohne Netz"], list(extras))
+    assert not analysis.model.assign(table)["incomplete"].any()
+    assert not zentroid.analyse(table, previous=analysis).rows["incomplete"].any()

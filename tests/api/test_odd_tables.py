@@ -56,6 +56,9 @@ def test_a_result_or_an_input_error(table, options):
     try:
         analysis = zentroid.analyse(table, **options)
     except zentroid.InputError:
+        # Only an option, or the lack of an ordinary full column, may be the cause.
+        ordinary = [name for name in ("normal", "grouped") if name in table.columns and not table[name].null_count()]
+        assert options or table.height < 11 or not ordinary
         return
     counted = analysis.rows.filter("fitted").drop_nulls("group")["group"].value_counts().sort("group")
     assert counted.rows() == analysis.groups.select("group", "size").rows()

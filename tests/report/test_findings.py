@@ -76,6 +76,7 @@ EXAMPLES = [
     (Finding("groups_gone", numbers=[2, 3], names=["x", "y"]), ""),
     (Finding("prototype_agreement", share=0.97), ""),
     (Finding("other_unit", column="a", factor=0.01), ""),
+    (Finding("read_as_no", answers=["No phone"], columns=["a", "b"]), "--types"),
     (Finding("merged", numbers=[2, 4]), ""),
     (Finding("size_limits", least=50, most=200, rows=600), ""),
     (Finding("metric", metric="gower"), ""),

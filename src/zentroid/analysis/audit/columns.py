@@ -9,6 +9,7 @@ import polars as pl
 
 from zentroid.analysis.audit.basis import Basis, choose_basis, has_many_levels, obstacle
 from zentroid.analysis.audit.evidence.signs import Sign
+from zentroid.analysis.audit.filters import about_filtered, filtered_questions
 from zentroid.analysis.audit.key import key_column
 from zentroid.analysis.audit.logs import with_logs
 from zentroid.analysis.audit.named import Named, Type, Wish
@@ -74,6 +75,9 @@ def choose_columns(
         for name, reason in aside.items()
         if (variable := _describing(columns[name], name in ours or reason == "weights", named))
     }
+    flags = filtered_questions(frame, {v.name: v for v in variables} | described, {*named.types, *inherited})
+    variables = [flags.get(variable.name, variable) for variable in variables]
+    described = {name: flags.get(name, variable) for name, variable in described.items()}
     candidates = [columns[name] for name in aside if name not in named.excluded and name not in ours]
     return Columns(
         tuple(variables),
@@ -81,7 +85,7 @@ def choose_columns(
         described,
         tuple(name for name in named.outcomes if name in described or name not in aside),
         key_column(candidates, previous.key if previous else None),
-        (*_about_choice(basis, bool(wanted)), *_about_reading(columns, variables, aside)),
+        (*_about_choice(basis, bool(wanted)), *_about_reading(columns, variables, aside), *about_filtered(variables)),
     )
 
 

@@ -11,6 +11,7 @@ from zentroid.analysis.options import Options
 from zentroid.analysis.profile.members import Members
 from zentroid.findings import Finding
 from zentroid.methods.data import Data
+from zentroid.model.assigners import LatentClasses
 from zentroid.model.distances import partial_distances
 
 _FAITHFUL = 0.99
@@ -49,7 +50,8 @@ def about_rows(audit: Audit, grouping: Grouping) -> Iterator[Finding]:
     per_column = {name: int(count) for name, count in zip(names, tally.missing, strict=True) if count}
     filled, assigned, ungrouped = tally.incomplete.tolist()
     if filled:
-        yield Finding("gaps_filled", count=filled, per_column=per_column)
+        left_open = isinstance(grouping.model.assigner, LatentClasses)
+        yield Finding("gaps_filled", count=filled, per_column=per_column, left_open=left_open)
     if assigned or ungrouped:
         count, filling = assigned + ungrouped, screen.fills_missing
         yield Finding("gaps_left_out", count=count, assigned=assigned, per_column=per_column, filling=filling)

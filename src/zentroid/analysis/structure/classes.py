@@ -33,7 +33,9 @@ def find_latent(data: Data) -> Natural:
     if not regions.any() and in_numbers is not None and in_numbers.is_separated:
         regions, score, threshold = in_numbers.regions, in_numbers.score, in_numbers.threshold
     shares = mixture.responsibilities(found.mixture, coded.take(sample.rows))
-    ranked = [point.k for point in sorted(found.path[1:], key=lambda point: point.criterion)]
+    # Where classes were merged, the path counts other things than groups.
+    path = found.path[1:] if found.k == found.mixture.k else []
+    ranked = [point.k for point in sorted(path, key=lambda point: point.criterion)]
     return Natural(
         labels,
         regions,

@@ -19,6 +19,7 @@ class Flag(Nominal, frozen=True, kw_only=True, tag="flag"):
 
     blank_is_no: bool = False  # a tick box: any text that does not say no is a yes
     no_answers: tuple[str, ...] = ()  # texts that mean a missing value
+    also_no: tuple[str, ...] = ()  # texts that say why the question does not apply
     center: float = 0.5
     scale: float = 0.5
 
@@ -32,7 +33,11 @@ class Flag(Nominal, frozen=True, kw_only=True, tag="flag"):
     def positions(self) -> dict[str, float]:
         """By `level_key`. NaN for what means a missing value."""
         missing = [*self.no_answers, *cell_texts(pl.Series(self.missing_codes, dtype=pl.Float64))]
-        return YES_NO_KEYS | dict.fromkeys(map(level_key, missing), math.nan)
+        return (
+            YES_NO_KEYS
+            | dict.fromkeys(map(level_key, missing), math.nan)
+            | dict.fromkeys(map(level_key, self.also_no), 0.0)
+        )
 
     def read(self, column: pl.Series) -> np.ndarray:
         if not self.blank_is_no:

@@ -223,12 +223,28 @@ def outliers(f: Case) -> Note:
 
 
 @step
-def gaps_filled(f: Case) -> Note:
-    text = f.ngettext(
-        "One row has missing values, which were taken from the most similar row for the fit.",
-        "{count} rows have missing values, which were taken from the most similar row for the fit.",
-        f["count"],
+def read_as_no(f: Case) -> Note:
+    return Note(
+        f.gettext("In {columns:q}, {answers:q} only repeats another column, and was read as no."),
+        f.gettext("To keep it as an answer of its own"),
+        "--types",
     )
+
+
+@step
+def gaps_filled(f: Case) -> Note:
+    if f.values.get("left_open"):
+        text = f.ngettext(
+            "One row has missing values, and was fitted by the values that it has.",
+            "{count} rows have missing values, and were fitted by the values that they have.",
+            f["count"],
+        )
+    else:
+        text = f.ngettext(
+            "One row has missing values, which were taken from the most similar row for the fit.",
+            "{count} rows have missing values, which were taken from the most similar row for the fit.",
+            f["count"],
+        )
     return Note(f"{text} {_gaps(f)}", f.gettext("To leave such rows out"), "--missing drop")
 
 
@@ -276,8 +292,8 @@ def weightless_rows(f: Case) -> Note:
 def streamed(f: Case) -> Note:
     return Note(
         f.gettext(
-            "The {rows} rows were read in parts. Columns, method and number of groups were chosen on a sample of "
-            "{sample}; sizes, means and sums are exact, from all rows."
+            "The {rows} rows were too many to hold at once. Columns, method and number of groups were chosen on a "
+            "sample of {sample}; sizes, means and sums are exact, from all rows."
         ),
         f.gettext("To allow more memory"),
         "--memory",
