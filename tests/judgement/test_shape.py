@@ -54,6 +54,14 @@ def test_shapes_are_found_unaided(table):
     assert agreement(truth, judgement.labels) > 0.97
 
 
+def test_streaks_that_cross_are_groups_without_a_valley():
+    rng = np.random.default_rng(0)
+    X, truth = joined(rng.normal(0, [1, 0.05], (300, 2)), rng.normal(0, [0.05, 1], (300, 2)))
+    judgement = judged(X)
+    assert (judgement.method, judgement.choice.reason, judgement.verdict) == ("mixture", "components", "reproducible")
+    assert agreement(truth, judgement.labels) > 0.8
+
+
 def test_overruled_kmeans_is_kept_for_the_report():
     judgement = judged(rings()[0], k=2)
     assert (judgement.method, judgement.sweep_method) == ("density", "kmeans")

@@ -57,6 +57,13 @@ class Mixtures:
         return (icl(single) - icl(self.best)) / (2 * single.rows)
 
     @property
+    def elongation(self) -> float:
+        """Of the best mixture's own covariances relative to their pooled one: the typical ratio of their variances."""
+        shares, covariances = self.best.mixture.proportions, self.best.mixture.covariances
+        variances = np.linalg.eigvals(np.linalg.solve(np.tensordot(shares, covariances, 1), covariances)).real
+        return float(np.exp(shares @ np.log(variances.max(axis=1) / variances.min(axis=1))))
+
+    @property
     def is_gaussian(self) -> bool:
         """Whether the rows are what the best mixture says, rather than some other shape that its components tile.
 

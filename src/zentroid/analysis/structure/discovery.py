@@ -20,7 +20,8 @@ from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import agreement
 
 _PER_GROUP = 1.3  # components; with more, they are tiles of shapes that no Gaussian fits
-_CROSSING, _MOST_CROSSING = 0.5, 6  # the gain per row, and the components
+_CLEAR_GAIN, _MOST_CROSSING = 0.5, 6  # per row, and components
+_STREAKS = 20  # the elongation of thin groups that cross; the tiles of a skewed cloud have about 2
 _UNPROVEN = 2  # further borders between components that are accepted without a valley
 
 
@@ -38,7 +39,7 @@ def find_natural(X: np.ndarray, rng: np.random.Generator) -> Natural:
     if 1 < dimensions <= FEW_DIMENSIONS:
         dense = _dense_regions(reduced)
         natural = dense if dense.is_separated and not _improves(natural, dense, best.k) else natural
-    if _are_groups(mixtures, natural, reduced.points):
+    if _are_groups(mixtures, natural):
         fine = _drawn(natural, best, np.arange(best.k), reduced, X)
         regions = cross_table(fine.labels, natural.regions).argmax(axis=1)
         is_clear = natural.method == DenseRegions.name
@@ -63,16 +64,17 @@ def _merged_components(none: Natural, mixtures: Mixtures, reduced: Reduced, X: n
     return replace(natural, regions=natural.labels)
 
 
-def _are_groups(mixtures: Mixtures, natural: Natural, points: np.ndarray) -> bool:
+def _are_groups(mixtures: Mixtures, natural: Natural) -> bool:
     """Whether the best mixture's components are groups even where they touch or cross, with no valley between them.
 
     Components with covariances of their own also fit one skewed cloud well, so without any valley they need more.
     """
     best = mixtures.best.mixture
-    if best.covariance_type == "full" and not natural.is_separated:
-        is_symmetric = bool(np.all(np.abs((points**3).mean(axis=0)) < points.std(axis=0) ** 3))
-        return points.shape[1] == 2 and is_symmetric and best.k <= _MOST_CROSSING and mixtures.gain > _CROSSING
-    return natural.k <= best.k <= _PER_GROUP * natural.k + _UNPROVEN and mixtures.is_gaussian
+    touch = natural.k <= best.k <= _PER_GROUP * natural.k + _UNPROVEN and mixtures.is_gaussian
+    if best.covariance_type == "tied" or natural.is_separated:
+        return touch
+    cross = best.k <= _MOST_CROSSING and mixtures.elongation > _STREAKS
+    return best.means.shape[1] == 2 and mixtures.gain > _CLEAR_GAIN and (touch or cross)
 
 
 def _dense_regions(reduced: Reduced) -> Natural:
