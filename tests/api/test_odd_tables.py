@@ -30,7 +30,9 @@ COLUMNS = {
 }
 OPTIONS = {
     "k": [1, 2, 7],
-    "method": ["kmeans", "ward", "single", "average", "dbscan", "hdbscan"],
+    "method": ["kmeans", "ward", "single", "average", "dbscan", "hdbscan", "mixture", "medoids", "spectral", "density"],
+    "row_scale": ["z", "share"],
+    "min_size": [0.2],
     "scale": ["robust", "none"],
     "pca": [1, 0.9],
     "outliers": ["keep"],

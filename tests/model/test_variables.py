@@ -86,4 +86,6 @@ def test_every_type_is_saved_under_its_own_tag():
     ],
 )
 def test_rows_are_scaled_by_the_values_that_they_have(kind, expected):
-    assert_allclose(row_scaled(np.array([[1, 3, nan], [0, 0, 0]]), kind), expected)
+    for unit in (1, 1e300):
+        scaled = row_scaled(np.array([[1, 3, nan], [0, 0, 0]]) * unit, kind)
+        assert_allclose(scaled / (unit if kind == "center" else 1), expected)

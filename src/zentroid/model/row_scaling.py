@@ -16,6 +16,8 @@ def row_scaled(values: np.ndarray, kind: RowScale) -> np.ndarray:
     The figures are those of the values that a row has. A row without any pattern, such as one of zeros, comes out flat.
     """
     present = ~np.isnan(values)
+    if kind != "center":  # the result has no unit, and squares of 1e300 would overflow
+        values = np.ldexp(values, -np.frexp(np.fmax.reduce(np.abs(values), axis=1, keepdims=True))[1])
     count = present.sum(axis=1, keepdims=True)
     mean = np.nansum(values, axis=1, keepdims=True) / count
     if kind == "share":

@@ -45,12 +45,21 @@ def account(subject: Subject) -> Iterator[Block]:
 def _method(subject: Subject) -> Iterator[str]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     yield method_explained(result, language)
-    if result.k > 1:
+    score, threshold = (language.number(figure, 1) for figure in (result.evidence.score, result.evidence.threshold))
+    if result.k > 1 and result.preparation.has_categories:
+        yield _(
+            "Whether groups are separated is tested by asking if one continuous trait explains the answers of "
+            "neighbouring classes just as well: the evidence against that scores {score}, and more than {threshold} "
+            "counts as separated.",
+            score=score,
+            threshold=threshold,
+        )
+    elif result.k > 1:
         yield _(
             "Whether groups are separated is tested by looking for valleys in the density between them: "
             "the clearest one scores {score}, and more than {threshold} counts as a gap.",
-            score=language.number(result.evidence.score, 1),
-            threshold=language.number(result.evidence.threshold, 1),
+            score=score,
+            threshold=threshold,
         )
 
 

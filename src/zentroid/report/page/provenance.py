@@ -33,9 +33,7 @@ def preparation_and_cautions(subject: Subject) -> Iterator[Block]:
 
 def reproduction(subject: Subject) -> Iterator[Block]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    yield Words(
-        _("With zentroid {version}, the same table and options always give the same result:", version=__version__)
-    )
+    yield Words(_("With zentroid {version}, the same table and options give the same result:", version=__version__))
     for shell, command in commands(result, language).items():
         yield from [Words(shell, "aside")] * bool(shell)
         yield Code(command)
