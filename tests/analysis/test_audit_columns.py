@@ -9,6 +9,8 @@ from analysis.audited import N, audit, beside_measurements, clustered, finding, 
 from examples import three_groups
 
 from zentroid import InputError, analyse
+from zentroid.algorithms.distribution import Distribution
+from zentroid.analysis.audit.skew import is_skewed
 
 rng = np.random.default_rng(1)
 
@@ -252,3 +254,10 @@ def test_the_rows_of_an_earlier_analysis_are_analysed_alike():
     assert "probability" in rows.columns
     assert (clustered(columns), list(columns.described)) == (["visits", "revenue", "age"], ["role"])
     assert clustered(audit(rows, columns=["age", "distance"])) == ["age", "distance"]
+
+
+def test_a_tail_is_logged_however_long_it_is_but_a_distant_group_is_not():
+    rng = np.random.default_rng(0)
+    tail, group = np.exp(rng.exponential(1.5, 500) ** 1.3 + rng.normal(0, 0.2, 500)), rng.lognormal(0, 0.3, 500)
+    group[:60] *= rng.lognormal(5, 0.5, 60)
+    assert [is_skewed(Distribution.of(values)) for values in (tail, group)] == [True, False]

@@ -7,7 +7,8 @@ from zentroid.algorithms.distribution import Distribution
 _CREDIT_NOTES = 0.02  # of the rows
 _LOPSIDED = 3  # the upper tail is this many times as long as the lower: an exponential has 3.6, a normal 1
 _STILL_GROWING = 0.25  # a tail goes on past its 95th percentile (an exponential by 0.7), while a second group ends
-_STILL_LOPSIDED = 4  # what remains after logs when the "tail" is really a distant group
+_LEAP = 0.5  # of the tail's length in logs, if the "tail" is really a distant group
+_TAIL = np.linspace(0.5, 0.95, 19)
 
 
 def is_loggable(column: Distribution, is_net: bool = False) -> bool:
@@ -31,7 +32,8 @@ def is_skewed(column: Distribution) -> bool:
         return False
     before = (high - median) / (median - low)
     after = np.log(high / median) / np.log(median / low)
-    return bool(before >= _LOPSIDED and after <= min(_STILL_LOPSIDED, before / 2))
+    steps = np.diff(np.log(positive.quantiles(_TAIL)))
+    return bool(before >= _LOPSIDED and after <= before / 2 and steps.max() <= _LEAP * steps.sum())
 
 
 def log_offset(column: Distribution) -> float:
