@@ -26,6 +26,7 @@ NUMBER = (
     rf"(?:{_BLANKS}(?P<after>{_CURRENCY}|{_MEASURE})|[{SPACES}](?P<word>[A-Za-zÄÖÜäöü/]{{1,8}}\.?))?"
     rf"{_BLANKS}(?P<close>\))?{_BLANKS}$"
 )
+ANY_NUMBER = f"^{NATIVE}|{NUMBER}"
 INFINITY = f"(?i)^{_BLANKS}[-+]?inf(?:inity)?{_BLANKS}$"
 _FORMULA = r"\s*(?:[+=@＝＋－＠]|-[0-9.,]*[^0-9.,])|[\t\r]"
 FORMULA = f"^(?:{_FORMULA})"  # text that a spreadsheet would run

@@ -1,6 +1,6 @@
 """From blocks of cells below a header to typed data rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,13 +10,14 @@ import polars as pl
 from zentroid.findings import Finding
 from zentroid.table.missing import pattern_for_all, without_values, words_by_position
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.cells import ESCAPED, NATIVE
+from zentroid.table.rules.cells import ANY_NUMBER
 from zentroid.table.rules.columns import excerpt, type_columns
 from zentroid.table.rules.formats import NumberFormat, Stray
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.notes import without_notes
 from zentroid.table.rules.patterns import CODE, LINE, TEXT, Parsed, TablePatterns, added_up, count_patterns
-from zentroid.table.rules.totals import Place, find_labels, find_totals, find_unnamed
+from zentroid.table.rules.texts import UNTIDY, columns_free_of, tidied, without_blanks
+from zentroid.table.rules.totals import LABEL, Place, find_labels, find_totals, find_unnamed
 from zentroid.table.spelling import Spelling
 
 LISTED_LINES = 20  # lines in a finding
@@ -31,22 +32,21 @@ class Layout:
     formats: dict[str, NumberFormat]
     missing: dict[str, list[str]]  # by position, the words that mean missing in single columns of numbers
 
-    def frame(self, block: pl.DataFrame) -> pl.DataFrame:
+    def frame(self, block: pl.DataFrame, tidy: Collection[str]) -> pl.DataFrame:
+        """The texts of the `tidy` columns are known to be right as they are."""
         frame = without_values(block, self.missing)[list(self.names)]
-        if changes := [change for column in frame if (change := self._change(column)) is not None]:
+        if changes := [change for column in frame if (change := self._change(column, column.name in tidy)) is not None]:
             frame = frame.with_columns(changes)
         frame.columns = list(self.names.values())
         return frame
 
-    def _change(self, column: pl.Series) -> pl.Expr | None:
+    def _change(self, column: pl.Series, is_tidy: bool) -> pl.Expr | pl.Series | None:
         key, dtype, form = column.name, column.dtype, self.formats.get(column.name)
         if form is not None:
             return None if dtype == form.dtype else form.parse(pl.col(key), dtype).alias(key)
         if dtype != pl.String:
             return pl.col(key).cast(pl.String) if dtype.is_numeric() else None
-        if not column.str.contains(f"^['\\s{NATIVE}]|[\\p{{M}}]|\\s$").any():
-            return None
-        return pl.col(key).str.strip_prefix(NATIVE).str.replace(ESCAPED, "$1").str.strip_chars().str.normalize("NFC")
+        return None if is_tidy else tidied(column)
 
 
 @dataclass(eq=False)
@@ -60,6 +60,7 @@ class Batch:
     notes: list[int]
     labels: dict[str, dict[int, str]]  # that a total might have, by column and line
     dropped: pl.Series  # lines that hold no data
+    tidy: frozenset[str]  # text columns with no cell to blank or trim
     frame: pl.DataFrame | None = None  # its typed data rows, if it is kept
 
     def data(self) -> pl.DataFrame:
@@ -77,7 +78,7 @@ class Inferred:
         """The columns by which a total is told. Its label may have made one of them a stray."""
         layout, strays = self.layout, self.strays
         names = [name for key, name in layout.names.items() if key in layout.formats or name in strays][:_SUMMED]
-        frame = layout.frame(batch.data()) if batch.frame is None else batch.frame
+        frame = layout.frame(batch.data(), batch.tidy) if batch.frame is None else batch.frame
         return pl.DataFrame(
             {name: strays[name].numbers(frame[name]) if name in strays else frame[name] for name in names}
         )
@@ -95,12 +96,16 @@ class Inference:
 
     def inspect(self, block: pl.DataFrame, is_last: bool, reload: Callable[[], pl.DataFrame] | None = None) -> Batch:
         """A block that can be loaded again is not kept."""
-        data, notes = without_notes(block, self.header, self.options, is_last)
+        texts = block.drop(map(str, self.header.numeric), strict=False)
+        tidy, numberless, unlabelled = columns_free_of(texts, UNTIDY, ANY_NUMBER, LABEL)
+        data, notes = without_notes(without_blanks(block, tidy), self.header, self.options, is_last)
         lines = block[LINE]
         dropped = lines.clear() if data.height == block.height else lines.filter(~lines.is_in(data[LINE].implode()))
-        patterns = self._patterns(data)
-        labels = find_labels(data, [key for key, spellings in patterns.items() if spellings.keys() & {TEXT, CODE}])
-        return Batch(reload or (lambda: data), reload is None, data.height, patterns, notes, labels, dropped)
+        patterns = self._patterns(data, numberless)
+        worded = [key for key, spellings in patterns.items() if spellings.keys() & {TEXT, CODE}]
+        labels = find_labels(data, [key for key in worded if key not in unlabelled])
+        load = (lambda: data) if reload is None else (lambda: without_blanks(reload(), tidy))
+        return Batch(load, reload is None, data.height, patterns, notes, labels, dropped, tidy)
 
     def conclude(self, batches: Sequence[Batch]) -> Inferred:
         """Totals are found among numbers, but must not sway how those are read: so the columns are typed again."""
@@ -127,8 +132,9 @@ class Inference:
         names = dict(zip(self._written_names, unique_names(list(self._written_names.values())), strict=True))
         return words_by_position(self.options.na, names)
 
-    def _patterns(self, data: pl.DataFrame) -> TablePatterns:
-        return count_patterns(without_values(data, self._missing_words), pattern_for_all(self.options.na), self.parsed)
+    def _patterns(self, data: pl.DataFrame, numberless: Collection[str] = ()) -> TablePatterns:
+        cells = without_values(data, self._missing_words)
+        return count_patterns(cells, pattern_for_all(self.options.na), self.parsed, numberless)
 
     def _type(self, batches: Sequence[Batch], usual_mark: str | None) -> Inferred:
         patterns = added_up(batch.patterns for batch in batches)
@@ -139,7 +145,7 @@ class Inference:
         missing = {key: words for key, words in self._missing_words.items() if key in typing.formats}
         layout = Layout(names, typing.formats, missing)
         for batch in batches:
-            batch.frame = layout.frame(batch.data()) if batch.is_kept else None
+            batch.frame = layout.frame(batch.data(), batch.tidy) if batch.is_kept else None
         new = [name for key, name in names.items() if name != written[key] and self.header.exists]
         findings = [Finding("column_names", columns=new)] if new else []
         spelling = self.header.remembered(self.options.header_row)

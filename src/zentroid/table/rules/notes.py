@@ -9,7 +9,7 @@ import polars as pl
 from zentroid.errors import InputError
 from zentroid.table.missing import pattern_for_any
 from zentroid.table.options import ReadOptions
-from zentroid.table.rules.cells import NATIVE, NUMBER, shape_of
+from zentroid.table.rules.cells import ANY_NUMBER, shape_of
 from zentroid.table.rules.columns import excerpt
 from zentroid.table.rules.header import Header, tidy, unique_names
 from zentroid.table.rules.patterns import LINE
@@ -85,7 +85,7 @@ class _NoteFinder:
             cells = column if len(rows) == len(column) else column.gather(rows)
             found = cells.is_not_null()
             if self._numeric and column.dtype == pl.String:
-                found &= cells.str.contains(f"^{NATIVE}|{NUMBER}") | cells.str.contains(self._missing)
+                found &= cells.str.contains(ANY_NUMBER) | cells.str.contains(self._missing)
             if found.all():
                 return lacking & False
             lacking = lacking.scatter(rows, ~found)

@@ -1,13 +1,13 @@
 """Which spellings occur in each column. Blocks of rows are counted apart and added up."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import polars as pl
 
-from zentroid.table.rules.cells import INFINITY, NATIVE, NUMBER, literal, shape_of
+from zentroid.table.rules.cells import ANY_NUMBER, INFINITY, NATIVE, literal, shape_of
 
 LINE = "line"  # a block's column of line numbers; its other columns are named by position
 MISSING, TEXT, CODE = "missing:", "text", "code"
@@ -35,13 +35,16 @@ class Parsed:
     na: str | None = None
 
 
-def count_patterns(block: pl.DataFrame, missing: str, parsed: Parsed) -> TablePatterns:
+def count_patterns(
+    block: pl.DataFrame, missing: str, parsed: Parsed, numberless: Collection[str] = ()
+) -> TablePatterns:
+    """`missing` matches missing values. The `numberless` columns are known to hold no number."""
     texts = block.select(pl.selectors.string(), LINE)
     if block.height <= 4 * _SAMPLE_ROWS or texts.width == 1:
         patterns = _counted(texts.unpivot(index=LINE), missing)
     else:
         sample = _counted(texts.head(_SAMPLE_ROWS).unpivot(index=LINE), missing)
-        patterns = added_up([sample, _beyond(sample, texts.slice(_SAMPLE_ROWS), missing)])
+        patterns = added_up([sample, _beyond(sample, texts.slice(_SAMPLE_ROWS), missing, numberless)])
     line = block[LINE][0] if block.height else 0
     for name, dtype, absent in zip(block.columns, block.dtypes, block.null_count().row(0), strict=True):
         if name == LINE or dtype == pl.String:
@@ -69,7 +72,7 @@ def added_up(counts: Iterable[TablePatterns]) -> TablePatterns:
     return total
 
 
-def _beyond(sample: TablePatterns, texts: pl.DataFrame, missing: str) -> TablePatterns:
+def _beyond(sample: TablePatterns, texts: pl.DataFrame, missing: str, numberless: Collection[str]) -> TablePatterns:
     """Cells like the sample's tell nothing new: one pattern finds them, and they are counted in its proportions."""
     usual, tests = {}, []
     for name in texts.drop(LINE).columns:
@@ -77,7 +80,7 @@ def _beyond(sample: TablePatterns, texts: pl.DataFrame, missing: str) -> TablePa
         shapes = {key: shape_of(seen.cell) for key, seen in spellings.items() if key[0] in "01"}
         if words := {key: spellings[key] for key in (TEXT, CODE) if key in spellings and not shapes}:
             usual[name] = words
-            tests.append(~cells.str.contains(f"^{NATIVE}|{NUMBER}"))
+            tests.append(cells.is_not_null() if name in numberless else ~cells.str.contains(ANY_NUMBER))
         else:
             keys = [key for key, shape in shapes.items() if not (shape and shape.padded)][:_MOST_USUAL]
             usual[name] = {key: spellings[key] for key in keys}
@@ -106,7 +109,7 @@ def _counted(cells: pl.DataFrame, missing: str) -> TablePatterns:
         return patterns
     cell = cells["value"]
     is_missing = cell.str.contains(missing)
-    is_number = cell.str.contains(f"^{NATIVE}|{NUMBER}") & ~is_missing
+    is_number = cell.str.contains(ANY_NUMBER) & ~is_missing
     groups = [(cells.filter(is_number), _NUMBER_KEY), (cells.filter(is_missing), MISSING + _CELL)]
     for group, key in [*groups, (cells.filter(~is_number & ~is_missing), _WORD_KEY)]:
         if group.height:

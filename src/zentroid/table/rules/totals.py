@@ -22,7 +22,7 @@ _POSSIBLE = (
     r"|standardabweichung|std\.? ?(?:dev|abw)?\.?|standard deviation|sd"
 )
 _WORD = f"({_CERTAIN}|{_LIKELY}|{_POSSIBLE})"
-_LABEL = rf"(?i)^[ *(]*{_WORD}(?:[ :_/,()*]|$)|[ (_/-]{_WORD}[ :)*]*$"
+LABEL = rf"(?i)^[ *(]*{_WORD}(?:[ :_/,()*]|$)|[ (_/-]{_WORD}[ :)*]*$"
 _LONGEST = 80  # bytes of a label
 _FEW = 3  # rows with one label; more are judged together, as a kind of subtotal or a category
 _TRIED = 24
@@ -41,7 +41,7 @@ def find_labels(block: pl.DataFrame, keys: Sequence[str]) -> dict[str, dict[int,
     """Cells of these columns that could label a total, by column and line."""
     labels = {}
     for column in (block[key] for key in sorted(keys, key=int) if block[key].dtype == pl.String):
-        if (hits := column.str.contains(_LABEL)).any() and (hits := hits & (column.str.len_bytes() <= _LONGEST)).any():
+        if (hits := column.str.contains(LABEL)).any() and (hits := hits & (column.str.len_bytes() <= _LONGEST)).any():
             labels[column.name] = dict(zip(block[LINE].filter(hits), column.filter(hits), strict=True))
     return labels
 
@@ -83,7 +83,7 @@ def _hints_at_totals(numbers: pl.DataFrame, unnamed: np.ndarray) -> bool:
 
 
 def _word(label: str) -> str:
-    found = re.search(_LABEL, label)
+    found = re.search(LABEL, label)
     return (found[1] or found[2]).lower() if found else ""
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from zentroid.findings import Finding
 from zentroid.table.limits import Budget
 from zentroid.table.options import ReadOptions
 from zentroid.table.rules.inference import Batch, Inference, Inferred, Layout, without_lines
+from zentroid.table.rules.texts import without_blanks
 from zentroid.table.spelling import Spelling
 from zentroid.table.table import Part, Table
 from zentroid.table.text.chunks import Chunk, cut
@@ -30,24 +32,34 @@ _CHUNK_BYTES = range(4 << 10, 8 << 20)
 _CHUNKS_AT_ONCE = 2
 
 
+class _CheckedChunk(NamedTuple):
+    """With what the first pass found, so that later ones need not look again."""
+
+    chunk: Chunk
+    dropped: pl.Series  # lines that hold no data
+    tidy: frozenset[str]  # text columns with no cell to blank or trim
+
+    def block(self, splitter: Splitter, parse: bool) -> pl.DataFrame:
+        return without_lines(without_blanks(splitter.block(self.chunk, parse), self.tidy), self.dropped)
+
+
 @dataclass(frozen=True)
 class TextPart:
-    chunks: list[tuple[Chunk, pl.Series]]  # each with its lines that hold no data
+    chunks: list[_CheckedChunk]
     splitter: Splitter
     layout: Layout
     frame: pl.DataFrame | None  # of a table that stays in memory
 
     def read(self) -> pl.DataFrame:
-        return pl.concat(map(self.layout.frame, self._blocks(parse=True))) if self.frame is None else self.frame
+        if self.frame is not None:
+            return self.frame
+        return pl.concat(self.layout.frame(each.block(self.splitter, parse=True), each.tidy) for each in self.chunks)
 
     def original(self, values: pl.DataFrame | None = None, verbatim: bool = False) -> pl.DataFrame:
         if not verbatim:
             return self.read() if values is None else values
         names = self.layout.names
-        return pl.concat(block[list(names)].rename(names) for block in self._blocks(parse=False))
-
-    def _blocks(self, parse: bool) -> list[pl.DataFrame]:
-        return [without_lines(self.splitter.block(chunk, parse), dropped) for chunk, dropped in self.chunks]
+        return pl.concat(each.block(self.splitter, parse=False)[list(names)].rename(names) for each in self.chunks)
 
 
 def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Budget, scratch: Scratch) -> Table:
@@ -60,7 +72,7 @@ def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Bu
     kept = budget.holds(size)
 
     def inspect(chunk: Chunk) -> _Inspected:
-        stored = chunk if kept and budget.memory else replace(chunk, source=path)
+        stored = replace(chunk, source=path)
         reload = None if kept else partial(splitter.block, stored)
         return stored, inference.inspect(splitter.block(chunk), chunk.is_last, reload)
 
@@ -70,7 +82,10 @@ def read_text(path: Path, options: ReadOptions, remembered: Spelling, budget: Bu
 
     rows = sum(batch.rows for _, batch in found)
     found = [(chunk, batch) for chunk, batch in found if batch.rows] or found[:1]
-    runs = [found] if budget.is_one_part(rows, size) else [[each] for each in found]
+    is_whole = budget.is_one_part(rows, size)
+    if is_whole and budget.memory:  # such a table outlives its file
+        found = [(replace(chunk, source=chunk.read()), batch) for chunk, batch in found]
+    runs = [found] if is_whole else [[each] for each in found]
     parts: list[Part] = [_part(run, splitter, inferred.layout) for run in runs]
     dialect = _dialect(start, inferred, encoding)
     findings = _findings(dialect, inferred.layout) + inferred.findings
@@ -95,7 +110,7 @@ def _in_turn(inspect: Callable[[Chunk], _Inspected], chunks: Iterator[Chunk]) ->
 
 def _part(run: list[_Inspected], splitter: Splitter, layout: Layout) -> TextPart:
     frames = [batch.frame for _, batch in run if batch.frame is not None]
-    chunks = [(chunk, batch.dropped) for chunk, batch in run]
+    chunks = [_CheckedChunk(chunk, batch.dropped, batch.tidy) for chunk, batch in run]
     return TextPart(chunks, splitter, layout, pl.concat(frames) if frames else None)
 
 

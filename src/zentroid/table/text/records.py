@@ -67,7 +67,7 @@ class Splitter:
     plain: PlainColumns
 
     def block(self, chunk: Chunk, parse: bool = True) -> pl.DataFrame:
-        """Columns named by position, with null for an empty cell. Unless `parse`, all are text."""
+        """Columns named by position. Unless `parse`, all are text."""
         data = chunk.read()
         if self.newline in ("\r", "\r\r\n"):
             data = data.replace(self.newline.encode(), b"\n")
@@ -78,8 +78,8 @@ class Splitter:
             for plain in (self.plain, _NONE_PLAIN) if parse and self.plain.dtypes else (_NONE_PLAIN,):
                 with suppress(pl.exceptions.PolarsError):
                     if (block := self._by_polars(data, plain, quoted, chunk.line)) is not None:
-                        return _blank_to_null(block)
-        return _blank_to_null(self._by_csv(data, chunk.line))
+                        return block
+        return self._by_csv(data, chunk.line)
 
     def _by_polars(self, data: bytes, plain: PlainColumns, quoted: bool, line: int) -> pl.DataFrame | None:
         """None where Polars would pass over a fault."""
@@ -145,10 +145,3 @@ def _single_spaced(data: bytes) -> bytes:
 
 def _occurrences(texts: pl.DataFrame, mark: str) -> int:
     return sum(texts.select(pl.all().str.count_matches(mark, literal=True).sum()).row(0)) if texts.width else 0
-
-
-def _blank_to_null(block: pl.DataFrame) -> pl.DataFrame:
-    if pl.String not in block.dtypes:
-        return block
-    blanks = block.select(pl.selectors.string().str.contains(r"^\s*$"))
-    return block.with_columns(block[blank.name].set(blank, None) for blank in blanks if blank.any())
