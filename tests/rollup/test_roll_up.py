@@ -187,7 +187,7 @@ def test_amount_decides_between_log_and_panel():
         (LOG.clear(), {"by": "CustomerID"}, "is empty"),
         (LOG.with_columns(LOG["InvoiceDate"].cast(str).scatter(900, "soon")), {"by": "CustomerID"}, "“soon”"),
         (LOG.with_columns(LOG["UnitPrice"].cast(str).scatter(900, "free")), {"by": "CustomerID"}, "free"),
-        (LOG.with_columns(LOG["UnitPrice"].clone().scatter(900, np.inf)), {"by": "CustomerID"}, "infinite"),
+        (LOG.with_columns(LOG["UnitPrice"].clone().scatter(900, np.inf)), {"by": "CustomerID"}, "Price holds an inf"),
     ],
 )
 def test_bad_input_is_named(table, options, message):

@@ -79,8 +79,7 @@ class GaussianMixture(mixture.GaussianMixture):
         if len(X) < self.n_components:
             sizes = f"n_components = {self.n_components}, n_samples = {len(X)}"
             raise ValueError(f"Expected n_samples >= n_components but got {sizes}")
-        if not self._has_plain_start(X.shape[1]):
-            self._check_parameters(X, xp=np)
+        self._require_valid_start(X.shape[1])
         data, random_state = Data.of(X), check_random_state(self.random_state)
         try:
             if self.warm_start and hasattr(self, "converged_"):
@@ -99,19 +98,30 @@ class GaussianMixture(mixture.GaussianMixture):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return data
 
-    def _has_plain_start(self, d: int) -> bool:
-        """Whether a whole start is given and surely valid. scikit-learn's check takes as long as a small fit."""
-        k, given = self.n_components, (self.weights_init, self.means_init, self.precisions_init)
-        if not all(type(values) is np.ndarray and values.dtype == np.float64 for values in given):
-            return False
-        shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
-        if [values.shape for values in given if np.isfinite(values).all()] != [(k,), (k, d), shape]:
-            return False
-        weights, _, precisions = given
-        if self._correlated and not np.array_equal(precisions, precisions.swapaxes(-1, -2)):
-            return False
-        spectrum = np.linalg.eigvalsh(precisions) if self._correlated else precisions
-        return bool(weights.min() >= 0 and abs(weights.sum() - 1) < 1e-9 and spectrum.min() > 0)
+    def _require_valid_start(self, d: int) -> None:
+        """scikit-learn's own check is private, and takes as long as a small fit."""
+        k = self.n_components
+        of_precisions = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
+        for name, shape in {"weights": (k,), "means": (k, d), "precisions": of_precisions}.items():
+            if (given := getattr(self, f"{name}_init")) is None:
+                continue
+            values = np.asarray(given, np.float64)
+            if values.shape != shape:
+                raise ValueError(f"The parameter '{name}' should have the shape of {shape}, but got {values.shape}")
+            if not np.isfinite(values).all():
+                raise ValueError(f"The parameter '{name}' contains NaN or infinity.")
+            if name == "weights" and (values.min() < 0 or abs(values.sum() - 1) > 1e-6):
+                raise ValueError("The parameter 'weights' should be in the range [0, 1] and normalized to a sum of 1.")
+            if name == "precisions" and not self._are_precisions(values):
+                quality = "symmetric, positive-definite" if self._correlated else "positive"
+                raise ValueError(f"'{self.covariance_type} precision' should be {quality}")
+
+    def _are_precisions(self, values: np.ndarray) -> bool:
+        if not self._correlated:
+            return bool(values.min() > 0)
+        mirrored = values.swapaxes(-1, -2)
+        is_symmetric = np.array_equal(values, mirrored) or np.allclose(values, mirrored)
+        return is_symmetric and bool(np.linalg.eigvalsh(values).min() > 0)
 
     def _start(self, data: Data, run: int, random_state: np.random.RandomState) -> Mixture:
         given = {

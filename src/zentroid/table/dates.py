@@ -46,7 +46,7 @@ class DateFormat:
         hour, minute, second = (part(name).cast(pl.Int64).fill_null(0) for name in ("hour", "minute", "second"))
         hour = pl.when(part("half").is_null()).then(hour).otherwise(hour % 12 + 12 * part("half").str.contains("[Pp]"))
         moment = digits.str.to_datetime("%Y%m%d", time_unit="us", strict=False)
-        moment += pl.duration(hours=hour, minutes=minute, seconds=second)
+        moment += (((hour * 60 + minute) * 60 + second) * 10**6).cast(pl.Duration("us"))
         return _fields(cells).struct.with_fields(moment=moment).struct.field("moment").name.keep()
 
 

@@ -14,7 +14,7 @@ import polars as pl
 from zentroid.analysis.audit.table import Parts
 from zentroid.errors import InputError
 from zentroid.model.recipe import Recipe
-from zentroid.model.values import is_number, is_textual, numbers
+from zentroid.model.values import is_number, is_textual, numbers, require_finite
 from zentroid.table import DateFormat, Part, Stray, missing_pattern
 
 _BYTES_PER_ROW = 200  # of the table, in the worst case: each is an order of its own, and is held more than once
@@ -76,6 +76,8 @@ class _Reduction:
         recipe, found = self.recipe, {}
         if recipe.amount:
             factors = [self._read(frame, name) for name in recipe.amount]
+            for name, factor in zip(recipe.amount, factors, strict=True):
+                require_finite(name, factor)
             found["amount"] = factors[0] if len(factors) == 1 else np.prod(factors, axis=0)
         if recipe.quantity:
             found["quantity"] = self._read(frame, recipe.quantity)

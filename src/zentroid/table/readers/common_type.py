@@ -29,11 +29,12 @@ def common_type(pieces: Sequence[pl.LazyFrame]) -> pl.DataType:
 def _common_number(pieces: list[pl.LazyFrame], dtypes: list[pl.DataType]) -> pl.DataType:
     exact = [piece for piece, dtype in zip(pieces, dtypes, strict=True) if not dtype.is_float()]
     floats = [piece for piece, dtype in zip(pieces, dtypes, strict=True) if dtype.is_float()]
-    if not (exact and floats):
-        return _supertype(pieces)
-    if _holds_for_all(exact, pl.first().cast(pl.Float64).abs() < _EXACT_IN_FLOATS):
+    if not exact:
+        return _supertype(floats)
+    if floats and _holds_for_all(exact, pl.first().cast(pl.Float64).abs() < _EXACT_IN_FLOATS):
         return pl.Float64()
     dtype = _supertype(exact)
+    dtype = pl.Int128() if dtype.is_float() else dtype  # for unsigned and signed 64-bit integers
     return dtype if _holds_for_all(floats, _survives(dtype)) else pl.String()
 
 
