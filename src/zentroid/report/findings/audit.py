@@ -1,12 +1,12 @@
 """Which columns and rows were clustered, and in what form."""
 
 import math
-import shlex
 from collections.abc import Mapping
 
 from zentroid.report.findings.wording import Case, Note, alert, caution, step
-from zentroid.report.labels import clipped, one_line
+from zentroid.report.labels import clipped
 from zentroid.report.language import Language, later
+from zentroid.report.shell import option_hint
 
 _REASONS = {
     "text": later("category"),
@@ -72,7 +72,7 @@ def survey_weight(f: Case) -> Note:
     return Note(
         f.gettext("{column:q} looks like a survey weight. It was not used, so each row counts once."),
         f.gettext("To weight the rows"),
-        "--weights " + shlex.quote(one_line(f["column"])),
+        option_hint("--weights", f["column"]),
     )
 
 
@@ -111,7 +111,7 @@ def cycle(f: Case) -> Note:
     return Note(
         f.gettext("{column:q} was clustered as a circle, on which {period} is the same as 0."),
         f.gettext("To take it as a plain number"),
-        "--types " + shlex.quote(one_line(f["column"]) + "=number"),
+        option_hint("--types", f["column"] + "=number"),
     )
 
 
@@ -123,7 +123,7 @@ def rate_of_nothing(f: Case) -> Note:
             "missing."
         ),
         f.gettext("To keep the zeros"),
-        "--na " + shlex.quote(one_line(f["column"]) + "="),
+        option_hint("--na", f["column"] + "="),
     )
 
 
@@ -309,7 +309,7 @@ def redundant_columns(f: Case) -> Note:
             correlation=min(math.floor(100 * f["correlation"]), 99) / 100,
         ),
         f.gettext("To keep only one"),
-        "--exclude " + shlex.quote(one_line(f["columns"][1])) if len(f["columns"]) == 2 else "--exclude",
+        option_hint("--exclude", f["columns"][1]) if len(f["columns"]) == 2 else "--exclude",
     )
 
 

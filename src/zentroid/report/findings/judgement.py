@@ -1,10 +1,8 @@
 """How far the groups can be trusted."""
 
-import shlex
-
 from zentroid.report.findings.wording import Case, Note, Rank, alert, caution, step
-from zentroid.report.labels import one_line
 from zentroid.report.methods import method_name
+from zentroid.report.shell import option_hint
 
 
 @alert
@@ -111,7 +109,7 @@ def hangs_on_column(f: Case) -> Note:
             "and without it they are different (adjusted Rand index {ari:.2f})."
         ),
         f.gettext("To see the groups without it"),
-        "--exclude " + shlex.quote(one_line(f["column"])),
+        option_hint("--exclude", f["column"]),
     )
 
 

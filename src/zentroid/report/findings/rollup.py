@@ -1,22 +1,16 @@
 """Tables with several rows for each unit, and how they were rolled up."""
 
-import shlex
-
 from zentroid.report.findings.wording import Case, Note, alert, caution, step
-from zentroid.report.labels import one_line
-
-
-def _by(column: str) -> str:
-    return ("--by=" if column.startswith("-") else "--by ") + shlex.quote(one_line(column))
+from zentroid.report.shell import hint, option_hint, option_words, path_word
 
 
 @alert
 def looks_like_log(f: Case) -> Note:
-    command = f"zentroid analyse {shlex.quote(one_line(f['source']))} " if f["source"] else ""
+    command = ["zentroid", "analyse", path_word(f["source"])] if f["source"] else []
     return Note(
         f.gettext("This table looks like a transaction log, so the groups are groups of its lines and not of {by:q}."),
         f.gettext("To group by recency, orders and amount"),
-        command + _by(f["by"]),
+        hint(*command, *option_words("--by", f["by"])),
     )
 
 
@@ -29,7 +23,7 @@ def repeated_units(f: Case) -> Note:
             "rests on one row of each unit."
         ),
         f.gettext("To group the units themselves"),
-        _by(f["column"]),
+        option_hint("--by", f["column"]),
     )
 
 
