@@ -115,6 +115,21 @@ def test_the_database_agrees(database, case):
     assert database.columns[: table.width] == table.columns
 
 
+def test_a_rate_of_0_is_missing_only_where_nothing_was_tried(database):
+    rng, is_keen = np.random.default_rng(0), np.arange(400) < 150
+    offers = rng.poisson(2, 400)
+    table = pl.DataFrame({"offers": offers, "win_rate": rng.normal(0.55 + 0.3 * is_keen, 0.03) * (offers > 0)})
+    analysis = zentroid.analyse(table.with_columns(age=rng.normal(30 + 9 * is_keen, 2)), method="kmeans", k=2)
+    assert analysis.model.assign(analysis.rows)["group"].equals(analysis.rows["group"])
+    new = pl.DataFrame({"Offers": [0, 3], "win_rate": 0.0, "age": 39.0})
+    refit = zentroid.analyse(analysis.rows, previous=analysis)
+    for model in (analysis.model, refit.model):
+        assert model.assign(new).select("group", "incomplete").rows() == [(2, True), (1, False)]
+    assert analysis.model.assign(new, na="win_rate=0")["incomplete"].all()
+    database.store(new.rename({"Offers": "offers"}), TABLE)
+    assert database.groups(analysis.model, TABLE) == assigned(analysis.model, new)
+
+
 @pytest.mark.parametrize("covariance_type", ["full", "tied", "diag", "spherical"])
 def test_a_mixture_gives_an_incomplete_row_its_group_or_says_that_it_gives_none(database, covariance_type):
     X = np.random.default_rng(0).normal(size=(300, 3)) ** 3

@@ -14,7 +14,7 @@ from zentroid.model.assigners import AnyAssigner
 from zentroid.model.drift import Baseline
 from zentroid.model.preparation import Preparation
 from zentroid.model.recipe import Recipe
-from zentroid.model.variables import AnyVariable
+from zentroid.model.variables import AnyVariable, Number
 from zentroid.table import Spelling, na_for, numbers_among
 
 ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete")
@@ -81,9 +81,14 @@ class Model(msgspec.Struct, frozen=True, dict=True):
         present, by_key = set(columns), {name_key(name): name for name in columns}
         codes = {name: numbers_among(values) for name, values in na_for(na, columns).items()}
 
+        def spelt(own: str) -> str:
+            name = own if own in present else by_key.get(name_key(own), own)
+            return own if name != own and name in self.preparation.names else name
+
         def adapted(variable: AnyVariable) -> AnyVariable:
-            name = variable.name if variable.name in present else by_key.get(name_key(variable.name), variable.name)
-            name = variable.name if name != variable.name and name in self.preparation.names else name
+            name = spelt(variable.name)
+            if isinstance(variable, Number) and variable.rate_of is not None:
+                variable = variable.but(rate_of=None if 0 in codes.get(name, ()) else spelt(variable.rate_of))
             return variable.but(name=name, missing_codes=tuple(sorted({*variable.missing_codes, *codes.get(name, ())})))
 
         return replace(

@@ -68,6 +68,13 @@ class Preparation(msgspec.Struct, frozen=True, dict=True):
         """The positions of the categories and flags."""
         return [j for j, variable in enumerate(self.variables) if isinstance(variable, Nominal)]
 
+    @cached_property
+    def rates(self) -> list[tuple[int, Number, int]]:
+        """Each rate with its position and that of its count, where the count is among the variables."""
+        names = self.names
+        numbers = [(j, v) for j, v in enumerate(self.variables) if isinstance(v, Number)]
+        return [(j, v, names.index(v.rate_of)) for j, v in numbers if v.rate_of is not None and v.rate_of in names]
+
     @property
     def has_categories(self) -> bool:
         """Whether they are clustered as such. Principal components turn them into numbers."""
@@ -84,6 +91,8 @@ class Preparation(msgspec.Struct, frozen=True, dict=True):
         values = np.empty((frame.height, len(self.variables)), order="F")
         for column, variable in zip(values.T, self.variables, strict=True):
             column[:] = variable.read(frame.get_column(variable.name))
+        for j, rate, count in self.rates:
+            np.copyto(values[:, j], rate.with_zeros.read(frame.get_column(rate.name)), where=values[:, count] > 0)
         return values
 
     def row_scaled(self, values: np.ndarray) -> np.ndarray:

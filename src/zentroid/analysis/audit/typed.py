@@ -74,7 +74,7 @@ def variable_for(column: Column) -> AnyVariable | None:
     if role == Role.CATEGORY or (role == Role.EARLIER_RESULT and is_few) or (contents.texts and role != Role.NUMBER):
         return _category(column)
     if _holds_numbers(column) or role == Role.NUMBER:
-        return Number(name=name, missing_codes=codes, yes_no=contents.texts is not None)
+        return Number(name=name, missing_codes=codes, yes_no=contents.texts is not None, rate_of=column.nothing_of)
     return None
 
 
@@ -96,7 +96,8 @@ def like_before(column: Column, before: AnyVariable) -> AnyVariable | None:
             no_answers=tuple(dict.fromkeys([*before.no_answers, *contents.texts.no_answers, *off_scale]))
         )
     if isinstance(before, Number):
-        return before.but(missing_codes=codes, center=0.0, scale=1.0)
+        rate_of = column.nothing_of or (before.rate_of if contents.source.na is None else None)
+        return before.but(missing_codes=codes, center=0.0, scale=1.0, rate_of=rate_of)
     return before.but(missing_codes=codes)
 
 

@@ -43,6 +43,9 @@ def to_sql(
     na = na_for(model.na, names)
     columns = [Cells(query.dialect, *cells, na.get(n, ())) for n, cells in zip(names, query.cells(names), strict=True)]
     values = [variable.sql(cells) for variable, cells in zip(preparation.variables, columns, strict=True)]
+    for j, rate, count in preparation.rates:
+        was_tried = compared(exp.GT, preparation.variables[count].sql(columns[count]), 0)
+        values[j] = case([(was_tried, rate.with_zeros.sql(columns[j]))], values[j])
     *values, unreadable = query.shared([*values, total(term for cells in columns if (term := cells.is_unreadable))])
 
     costs = assigner.sql_costs(SqlRows.scaled(query, values, preparation), preparation)

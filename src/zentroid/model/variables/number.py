@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -23,8 +23,13 @@ class Number(Variable, frozen=True, kw_only=True, tag="number"):
     log_offset: float | None = None  # if set, x is clustered as sign(x) log(1 + |x| / log_offset)
     yes_no: bool = False  # the table spells 1 and 0 as words
     is_duration: bool = False  # the table holds time spans, which count as their hours
+    rate_of: str | None = None  # a count; where it is clustered and above 0, a 0 here is no missing-value code
 
     type: ClassVar[str] = "number"
+
+    @property
+    def with_zeros(self) -> Self:
+        return self.but(missing_codes=tuple(code for code in self.missing_codes if code))
 
     def read(self, column: pl.Series) -> np.ndarray:
         return self.numbers(column)
