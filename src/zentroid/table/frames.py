@@ -128,7 +128,8 @@ def _from_pandas_column(column: Any) -> pl.Series:
         return _from_numpy(column.to_numpy())
     if zone := getattr(dtype, "tz", None):
         moments = _from_numpy(column.dt.tz_convert(None).to_numpy()).dt.replace_time_zone("UTC")
-        return moments.dt.convert_time_zone(getattr(zone, "key", "UTC"))
+        # The name of a zoneinfo zone, or of a pytz one.
+        return moments.dt.convert_time_zone(getattr(zone, "key", None) or getattr(zone, "zone", None) or "UTC")
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         values = _from_numpy(column.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
         return values.set(pl.Series(column.isna().to_numpy()), None)
