@@ -83,6 +83,7 @@ class Picture:
     """At most 3,000 fitted rows to draw."""
 
     values: np.ndarray  # a column per clustered column, in original units
+    positions: np.ndarray  # in the frame of the audit's sample
     keys: tuple[str, ...]  # where the groups have `members`
     plane: (
         np.ndarray

@@ -29,6 +29,7 @@ from zentroid.report.paragraph import paragraph
 from zentroid.report.subject import Subject
 
 if TYPE_CHECKING:
+    from zentroid.api.inspection import Inspection
     from zentroid.report.plots import Plots
 
 _MOST_CELLS = 10_000_000  # of a workbook, which is put together in memory
@@ -109,6 +110,18 @@ class Analysis:
 
         return Plots(self.result, self.language)
 
+    @cached_property
+    def inspection(self) -> "Inspection":
+        """The rows and columns as the workbench shows them."""
+        from zentroid.api.inspection import Inspection
+
+        return Inspection(self._study, self._open_source.table, self.model.saved)
+
+    def write_rows(self, target: Path) -> None:
+        """The rows with their groups, in the format of `result.rows_file`."""
+        self._progress.stage("write")
+        self._open_source.write(self._label, self._renamed, target, self.groups)
+
     def to_dict(self) -> dict[str, Any]:
         """The content of result.json."""
         return json.loads(self.to_json())
@@ -140,8 +153,7 @@ class Analysis:
                 )
             return output.path
         with output.staging() as stage:
-            self._progress.stage("write")
-            source.write(self._label, self._renamed, stage / self.result.rows_file.name, self.groups)
+            self.write_rows(stage / self.result.rows_file.name)
             decimal = "," if self.language.code == "de" else "."
             source.table.writer.write_small(self.groups, stage / "groups.csv", decimal)
             (stage / "result.json").write_bytes(self.to_json().encode())

@@ -29,6 +29,12 @@ def compile_kernels() -> None:
             job()
 
 
+def compile_analyses() -> None:
+    """Compile or load just what an analysis with the default options needs."""
+    for job in _analyses(np.random.default_rng(0).normal(size=(_ROWS, 3))):
+        job()
+
+
 def _far_apart(X: np.ndarray, distance: float = 1e8) -> np.ndarray:
     """Two clumps whose details single precision would lose."""
     return X + distance * (np.arange(len(X))[:, None] % 2)

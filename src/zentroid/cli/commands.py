@@ -84,6 +84,28 @@ def analyse(
         webbrowser.open(report.absolute().as_uri())
 
 
+@app.command(sort_key=1)
+def explore(
+    table: str | None = None,
+    /,
+    *,
+    port: int = 0,
+    no_browser: Annotated[bool, Parameter(show_default=False)] = False,
+    lang: Literal["de", "en"] | None = None,
+) -> None:
+    """Try columns, numbers of groups and methods in the browser. Only this computer can reach the page.
+
+    Args:
+        table: The table to begin with. You can also drop one onto the page.
+        port: The port to listen on; 0 takes any that is free.
+        no_browser: Only print the page's address.
+        lang: The language that the page starts in. Default: from the locale.
+    """
+    from zentroid.web.server import serve
+
+    serve(table, port, Language(lang), opens_browser=not no_browser)
+
+
 @app.command(sort_key=2)
 def assign(
     model: Path,

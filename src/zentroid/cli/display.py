@@ -12,21 +12,8 @@ from rich.text import Text
 
 from zentroid.api.progress import Progress
 from zentroid.report.language import Language, later
+from zentroid.report.progress import COMPILING, STAGES
 
-_STAGES = {
-    "start": later("Starting"),
-    "read": later("Reading the table"),
-    "audit": later("Checking columns and rows"),
-    "sample": later("Drawing a sample"),
-    "structure": later("Looking for gaps between groups"),
-    "selection": later("Trying each number of groups"),
-    "grouping": later("Counting the groups"),
-    "stability": later("Testing how firm the groups are"),
-    "profile": later("Describing the groups"),
-    "write": later("Writing the rows"),
-    "report": later("Writing the report"),
-    "assign": later("Assigning the rows"),
-}
 _LOG_EVERY = 5  # seconds
 
 
@@ -34,7 +21,7 @@ _LOG_EVERY = 5  # seconds
 def shown_progress(language: Language) -> Iterator[Progress]:
     console = Console(stderr=True, markup=False, highlight=False)
     display = _Display(console, language)
-    notice = language.gettext("Compiling for this machine. That happens once, and takes some seconds.")
+    notice = language.gettext(COMPILING)
     with Live(display.spinner if console.is_terminal else None, console=console, transient=True, redirect_stdout=False):
         from zentroid.kernels.jit import on_compile
 
@@ -50,7 +37,7 @@ class _Display(Progress):
         self.stage("start")
 
     def stage(self, code: str) -> None:
-        self._doing = self._language.gettext(_STAGES[code])
+        self._doing = self._language.gettext(STAGES[code])
         self._say(self._doing)
 
     def rows(self, done: int, total: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from zentroid.analysis.profile.records import Measure, Outcome, Profile
 from zentroid.model.variables import Cycle
+from zentroid.report.language import Language
 from zentroid.report.subject import Subject
 
 TELLING = 0.2  # a descriptor's strength, from which it is worth a mention
@@ -137,3 +138,18 @@ def _fitting(texts: list[str], most: int, characters: int) -> list[str]:
 
 def _is_marked(profile: Profile) -> bool:
     return any(any(measure.marks.values()) for measure in profile.measures)
+
+
+def unplaced(outliers: int, ungrouped: int, language: Language) -> list[str]:
+    """About new rows that fit no group."""
+    far = language.ngettext(
+        "One row lies far from every group. It has its nearest group and is marked as an outlier.",
+        "{count} rows lie far from every group. They have their nearest group and are marked as outliers.",
+        outliers,
+    )
+    blank = language.ngettext(
+        "One row has no value to go by, and so no group.",
+        "{count} rows have no value to go by, and so no group.",
+        ungrouped,
+    )
+    return [far] * bool(outliers) + [blank] * bool(ungrouped)

@@ -19,7 +19,7 @@ from zentroid.report.language import Language
 from zentroid.report.other_solutions import next_solutions
 from zentroid.report.paragraph import comparison, scores
 from zentroid.report.subject import Subject
-from zentroid.report.summary import headline, lead, leading_outcomes
+from zentroid.report.summary import headline, lead, leading_outcomes, unplaced
 from zentroid.report.verdict import verdict
 
 _WIDEST = 110
@@ -50,22 +50,7 @@ def assignment_summary(
             cells = (clipped(name, 200), language.number(size), language.percent(size / (total or 1)))
             table.add_row(pen.badge(number), *map(pen.text, cells))
         yield table
-        if outliers:
-            yield pen.text(
-                language.ngettext(
-                    "One row lies far from every group. It has its nearest group and is marked as an outlier.",
-                    "{count} rows lie far from every group. They have their nearest group and are marked as outliers.",
-                    outliers,
-                )
-            )
-        if ungrouped:
-            yield pen.text(
-                language.ngettext(
-                    "One row has no value to go by, and so no group.",
-                    "{count} rows have no value to go by, and so no group.",
-                    ungrouped,
-                )
-            )
+        yield from map(pen.text, unplaced(outliers, ungrouped, language))
         yield from _findings(pen, findings, language, {})
 
     return _Screen(parts)

@@ -50,6 +50,7 @@ def picture(
     neighbouring[k] = grouping.unmerged.labels[distinct]
     return Picture(
         values=values,
+        positions=audit.table.rows.positions[rows],
         keys=tuple(map(audit.table.identify, rows)) if has_named_rows(audit) else (),
         plane=plane,
         plane_centers=centers[numbering.order],

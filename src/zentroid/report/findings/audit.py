@@ -8,7 +8,7 @@ from zentroid.report.labels import clipped
 from zentroid.report.language import Language, later
 from zentroid.report.shell import option_hint
 
-_REASONS = {
+REASONS = {
     "text": later("category"),
     "free_text": later("free text"),
     "contact": later("address or phone number"),
@@ -41,7 +41,7 @@ def not_clustered(reasons: Mapping[str, str], language: Language) -> Note:
     """`reasons` are by column."""
     parts = [
         language.format(
-            "{:q} ({})", [name for name in reasons if reasons[name] == reason], language.gettext(_REASONS[reason])
+            "{:q} ({})", [name for name in reasons if reasons[name] == reason], language.gettext(REASONS[reason])
         )
         for reason in dict.fromkeys(reasons.values())
     ]

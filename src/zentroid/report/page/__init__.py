@@ -44,7 +44,7 @@ def render(result: Result, language: Language) -> Page:
         "sections": _sections(subject),
         "version": __version__,
     }
-    template = _templates().get_template("page.html")
+    template = templates().get_template("page.html")
     page = template.render(content)
     if len(page.encode()) > _MOST_BYTES:  # a phone then shrinks the wide figures
         page = re.sub(r"<source [^>]*>\n", "", page)
@@ -52,7 +52,7 @@ def render(result: Result, language: Language) -> Page:
 
 
 def html(blocks: Iterable[Block]) -> Markup:
-    return Markup(_templates().get_template("blocks.html").module.show(list(blocks)))  # type: ignore[attr-defined]
+    return Markup(templates().get_template("blocks.html").module.show(list(blocks)))  # type: ignore[attr-defined]
 
 
 def stylesheet() -> str:
@@ -63,7 +63,7 @@ def notebook_summary(result: Result, language: Language) -> str:
     subject = Subject(result, language)
     blocks = [*opening.headline(subject), *opening.groups(subject, 20), *opening.verdict(subject)]
     blocks += [profiles.leading_table(subject, 8), Words(scores(subject), "aside")]
-    return _templates().get_template("notebook.html").render(lang=language.code, blocks=blocks)
+    return templates().get_template("notebook.html").render(lang=language.code, blocks=blocks)
 
 
 def _first_screen(subject: Subject) -> Iterator[Block]:
@@ -86,15 +86,15 @@ def _sections(subject: Subject) -> list[Section]:
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {
+    environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "cell": lambda cell: Cell(cell) if isinstance(cell, str) else cell,
         "colour": colour,
@@ -102,4 +102,4 @@ def _templates() -> Environment:
         "percent": lambda share: f"{100 * share:.1f}%",
         "embedded": lambda svg: Markup("data:image/svg+xml;base64," + base64.b64encode(svg).decode()),
     }
-    return templates
+    return environment

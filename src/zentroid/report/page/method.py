@@ -29,7 +29,7 @@ def account(subject: Subject) -> Iterator[Block]:
         yield Heading(_("Against the known labels"))
         meaning = _("The index is 1 for identical divisions and about 0 for unrelated ones.")
         yield Words(" ".join([*comparison(subject), meaning]))
-        yield _crossed(subject, result.compare, clipped(str(result.options.compare), 60), result.compare.labels)
+        yield crossed(subject, result.compare, clipped(str(result.options.compare), 60), result.compare.labels)
         yield Figures(figures(subject, "known", "scatter"))
     if result.pca is not None:
         yield from _components(subject)
@@ -39,7 +39,7 @@ def account(subject: Subject) -> Iterator[Block]:
             _("Each line shows the rows that the previous model puts into one of its groups, and where they are now.")
         )
         names = [name or _("fits no previous group") for name in result.previous.labels]
-        yield _crossed(subject, result.previous, _("Previous group"), names)
+        yield crossed(subject, result.previous, _("Previous group"), names)
 
 
 def _method(subject: Subject) -> Iterator[str]:
@@ -134,13 +134,13 @@ def _components(subject: Subject) -> Iterator[Block]:
             )
         )
         names = [_("Group {number}", number=label) for label in cross.labels]
-        yield _crossed(subject, cross, _("On all columns"), names)
+        yield crossed(subject, cross, _("On all columns"), names)
     shown = result.picture.components
     if shown is None or len(next(iter(result.pca.loadings.values()))) > 2:
         yield loadings(subject, result.pca)
 
 
-def _crossed(subject: Subject, cross: CrossTable, title: str, names: Sequence[str]) -> Table:
+def crossed(subject: Subject, cross: CrossTable, title: str, names: Sequence[str]) -> Table:
     """With many groups, each line names only those that got most of its rows."""
     language, _ = subject.language, subject.language.gettext
     numbers = [group.number for group in subject.result.groups]

@@ -9,6 +9,7 @@ from zentroid.report.page.captions import titled
 from zentroid.report.plots import figures_of
 from zentroid.report.plots.canvas import NARROW, WIDE, Canvas
 from zentroid.report.plots.chart import Chart
+from zentroid.report.plots.sheet import Sheet
 from zentroid.report.plots.svg import svg
 from zentroid.report.subject import Subject
 
@@ -48,10 +49,13 @@ def figures(subject: Subject, *names: str) -> list[Figure]:
 def image(subject: Subject, name: str, width: float = WIDE) -> Image:
     def drawn() -> Image:
         drawing = figures_of(subject)[name](Canvas(subject, width))
-        sheet = drawing.laid_out() if isinstance(drawing, Chart) else drawing
-        return Image(svg(sheet), round(sheet.width * 4 / 3), round(sheet.height * 4 / 3))
+        return image_of(drawing.laid_out() if isinstance(drawing, Chart) else drawing)
 
     return subject.kept((name, width), drawn)
+
+
+def image_of(sheet: Sheet) -> Image:
+    return Image(svg(sheet), round(sheet.width * 4 / 3), round(sheet.height * 4 / 3))
 
 
 def loadings(subject: Subject, components: Components) -> Table:

@@ -33,6 +33,12 @@ def scatter(canvas: Canvas) -> Chart:
     return _with_centres(canvas, _draw(canvas, _groups(canvas)))
 
 
+def scatter_with_places(canvas: Canvas, size: tuple[float, float]) -> tuple[Chart, np.ndarray]:
+    """`scatter` at this size, and where on the sheet each row of the picture lies. A histogram has no places."""
+    chart = _with_centres(canvas, _draw(canvas, _groups(canvas), size))
+    return chart, np.empty((0, 2)) if _is_one_axis(canvas) else chart.panel.at(*_plane(canvas)[0].T)
+
+
 def members(canvas: Canvas) -> Chart:
     """With the name of each row that has room for it. Typical members come first, and then the rows far out."""
     result, picture = canvas.result, canvas.result.picture

@@ -1,0 +1,1 @@
+"""The words and blocks that the workbench has beyond those of the report."""
