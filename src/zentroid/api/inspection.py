@@ -12,7 +12,7 @@ from zentroid.analysis.study import Study
 from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import overlaps
 from zentroid.model.model import Model
-from zentroid.model.variables import AnyVariable, Category, Flag, Rating
+from zentroid.model.variables import AnyVariable, Category, Flag, Number, Rating
 from zentroid.report.workbench.records import Member, Members, Outline
 from zentroid.table import Table
 
@@ -43,7 +43,7 @@ class Inspection:
         self.columns = table.columns
 
     def outline(self, column: str) -> Outline:
-        """From evenly spaced rows, and without the codes that mean missing."""
+        """From evenly spaced rows, without the codes that mean missing, and in logarithms where those are clustered."""
         cells, variable = self._spaced.get_column(column), self._variables.get(column)
         if variable is None:
             examples = cells.drop_nulls().head(3).to_list() if _is_plain(cells) else []
@@ -58,7 +58,10 @@ class Inspection:
             return Outline(column, (), None, (), missing)
         low, high = float(values.min()), float(values.max())
         bins = min(_BINS, len(variable.levels if isinstance(variable, Rating) else np.unique(values)))
-        counts = np.histogram((values / 2 - low / 2) / (high / 2 - low / 2 or 1), bins, (0, 1))[0]  # cannot overflow
+        if isinstance(variable, Number):
+            [values] = variable.terms(values)
+        halves = values / 2 - values.min() / 2  # so that the range cannot overflow
+        counts = np.histogram(halves / (halves.max() or 1), bins, (0, 1))[0]
         return Outline(column, tuple(counts.tolist()), (low, high), (), missing)
 
     def members(self, query: Query) -> Members:

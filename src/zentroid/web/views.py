@@ -1,7 +1,7 @@
 """The page's HTML, from the report's blocks and the templates of the controls round them."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,8 +16,8 @@ from zentroid.errors import InputError
 from zentroid.report import page
 from zentroid.report.choice import runners_up, why_k
 from zentroid.report.language import Language
-from zentroid.report.page import evidence, groups, method, opening, pictures, profiles, provenance
-from zentroid.report.workbench import changes, columns, controls, rows
+from zentroid.report.page import evidence, groups, method, opening, profiles, provenance
+from zentroid.report.workbench import changes, columns, controls, figures, rows
 from zentroid.report.workbench.words import DOWNLOADS, LANGUAGES, VIEWS, words
 from zentroid.web.jobs import JobProgress
 from zentroid.web.solutions import Solution, Solutions
@@ -73,7 +73,7 @@ class Views:
     def _solution(self) -> Solution:
         return self.solutions.by_key[self.look.solution]
 
-    @property
+    @cached_property
     def _analysis(self) -> Analysis:
         return self._analysis_of(self.look.solution)
 
@@ -108,7 +108,7 @@ class Views:
             "verdict": [*opening.outcomes(subject), *opening.verdict(subject)],
             "unit": controls.suggested_unit(subject),
             "moves": moves,
-            "exhibit": opening.exhibit(subject),
+            "exhibit": figures.exhibit(subject),
             "map": rows.dot_map(subject),
             "details": [*groups.portraits(subject), *profiles.side_by_side(subject)],
         }
@@ -119,12 +119,13 @@ class Views:
             "members": members,
             "choices": rows.group_choices(subject),
             "headings": {column: rows.heading(subject, column) for column in members.columns},
-            "cells": [[rows.cell(subject, *cell) for cell in member.cells.items()] for member in members.rows],
+            "cells": {column: rows.aligned(subject, column, members) for column in members.columns},
+            "texts": rows.text_columns(members),
             "extent": rows.extent(subject, members),
         }
 
     def _figures(self) -> dict[str, Any]:
-        return {"blocks": pictures.gallery(self._analysis.subject, has_opened=False)}
+        return {"blocks": figures.gallery(self._analysis.subject)}
 
     def _evidence(self) -> dict[str, Any]:
         subject = self._analysis.subject
@@ -141,7 +142,7 @@ class Views:
             pinned = self._analysis_of(against)
             moves = analysis.inspection.moves_from(pinned.inspection)
             blocks = list(changes.comparison(analysis.subject, pinned.subject, moves))
-        briefs = {key: changes.in_brief(self._analysis_of(key).subject) for key in pins}
+        briefs = {key: _in_brief(self.solutions, key, self.language.code) for key in pins}
         return {"pins": briefs, "against": against, "blocks": blocks}
 
     def _assign(self) -> dict[str, Any]:
@@ -160,6 +161,12 @@ class Views:
             "files": {kind: list(map(self.language.gettext, texts)) for kind, texts in DOWNLOADS.items()},
             "commands": changes.command_lines(self._analysis.subject, self._solution.table.file.typed),
         }
+
+
+@lru_cache(256)
+def _in_brief(solutions: Solutions, key: str, lang: str) -> tuple[str, str]:
+    """Kept, so that a list of pins does not compute all their analyses again."""
+    return changes.in_brief(solutions.analysis(solutions.by_key[key], lang).subject)
 
 
 @lru_cache(16)

@@ -14,7 +14,7 @@ from zentroid.report.workbench.records import Outline
 MOST_CARDS = 160
 ROLES = {"cluster": later("forms groups"), "describe": later("describes"), "outcome": later("outcome")}
 TYPES = {
-    "number": later("number"),
+    "number": later("numeric"),
     "rating": later("rating"),
     "category": later("category"),
     "key": later("identifier"),

@@ -78,6 +78,7 @@ class Control:
     value: str
     choices: dict[str, str]  # labels by value; without any, it is a field to type in
     placeholder: str
+    is_set: bool  # to something other than its default
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,8 @@ def controls(
         if offered:
             offered = ({"": empty} if empty else {}) | offered
             offered.setdefault(value, value)
-        return Control(
-            name, language.gettext(label), flag("amount" if name == "factor" else name), value, offered, empty
-        )
+        option = "amount" if name == "factor" else name
+        return Control(name, language.gettext(label), flag(option), value, offered, empty, option in options.changed())
 
     return {
         section: [control(name, *words) for name, words in entries.items() if _applies(name, options)]

@@ -1,11 +1,13 @@
 """Single rows: in a list, and as dots to point at."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from zentroid.report.labels import clipped
+from zentroid.report.language import decimals_for
 from zentroid.report.page.blocks import Card, Facts, Figure
 from zentroid.report.page.captions import titled
 from zentroid.report.page.pictures import image_of
@@ -36,7 +38,7 @@ def dot_map(subject: Subject) -> DotMap:
 
 def portrait(subject: Subject, member: Member) -> Card:
     _, cells = subject.language.gettext, list(member.cells.items())[:_MOST_FACTS]
-    facts = {heading(subject, column): cell(subject, column, value) for column, value in cells}
+    facts = {heading(subject, column): _cell(subject, column, value, _decimals([value])) for column, value in cells}
     name = subject.names.get(member.group, _("noise"))
     return Card(member.group, _("Row {number!s}", number=member.number), name, [Facts(facts)])
 
@@ -45,8 +47,26 @@ def heading(subject: Subject, column: str) -> str:
     return subject.language.gettext("Confidence") if column == "confidence" else clipped(column, 40)
 
 
-def cell(subject: Subject, column: str, value: Any) -> str:
-    """Without thousands separators, since it may be a year or a key."""
+def aligned(subject: Subject, column: str, members: Members) -> list[str]:
+    """A column's cells, with the same number of decimals."""
+    values = [member.cells[column] for member in members.rows]
+    decimals = _decimals(values)
+    return [_cell(subject, column, value, decimals) for value in values]
+
+
+def text_columns(members: Members) -> set[str]:
+    return {column for member in members.rows for column, value in member.cells.items() if isinstance(value, str)}
+
+
+def _decimals(values: list[Any]) -> int:
+    """As many as the numbers have, or those for four digits of a typical one where they have very many."""
+    sizes = sorted(abs(value) for value in values if isinstance(value, float) and math.isfinite(value) and value)
+    exact = (n for n in range(5) if all(math.isclose(round(size, n), size, rel_tol=1e-7) for size in sizes))
+    return next(exact, max(decimals_for(sizes[len(sizes) // 2], 4), 2) if sizes else 0)
+
+
+def _cell(subject: Subject, column: str, value: Any, decimals: int) -> str:
+    """Whole numbers have no thousands separators, since they may be years or keys."""
     if value is None or value != value:
         return "–"
     if column == "confidence":
@@ -54,8 +74,7 @@ def cell(subject: Subject, column: str, value: Any) -> str:
     if isinstance(value, bool):
         return subject.language.gettext("yes" if value else "no")
     if isinstance(value, float):
-        text = f"{value:.0f}" if 1e6 <= abs(value) < 1e16 else f"{value:.7g}"
-        return text.replace(".", ",") if subject.language.code == "de" else text
+        return subject.language.number(value, decimals) if decimals or abs(value) >= 1e16 else f"{value:.0f}"
     return clipped(str(value), 80)
 
 

@@ -233,7 +233,7 @@ const BY_DATA = {
   async copy(button, command) {
     await navigator.clipboard.writeText(JSON.parse(command));
     button.textContent = $("announcement").textContent = words.copied;
-    setTimeout(() => (button.textContent = words.copy), 1500);
+    setTimeout(() => (button.textContent = words.copy_command), 1500);
   },
 };
 
