@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.frame import print_table
 from zentroid.algorithms.mixture import Data, most_probable
-from zentroid.algorithms.mixture.latent import CLIP, Classes, find_classes
+from zentroid.algorithms.mixture.latent import CLIP, Classes, Fitter, find_classes
 from zentroid.algorithms.mixture.latent.choice import THRESHOLD
 
 SIZES = (100, 300, 1000, 3000, 10_000)
@@ -133,7 +133,7 @@ def judged_without_classes(seed: int, repeats: int) -> Iterator[tuple[str, Data,
     for name, make in WITHOUT_CLASSES.items():
         for n in SIZES * repeats:
             data = make(rng, n)
-            yield name, data, find_classes(data)
+            yield name, data, find_classes(Fitter.as_evidence(data))
 
 
 def run(seed: int = 0, repeats: int = 8) -> None:
@@ -192,6 +192,6 @@ def compare_ratings(rng: Random, repeats: int) -> None:
 
 
 def outcome(data: Data, truth: np.ndarray) -> tuple[bool, bool, float]:
-    found = find_classes(data)
+    found = find_classes(Fitter.as_evidence(data))
     agreement = adjusted_rand_score(truth, found.groups[most_probable(found.mixture, data)])
     return found.separated, found.k == truth.max() + 1, agreement

@@ -261,3 +261,28 @@ def test_a_tail_is_logged_however_long_it_is_but_a_distant_group_is_not():
     tail, group = np.exp(rng.exponential(1.5, 500) ** 1.3 + rng.normal(0, 0.2, 500)), rng.lognormal(0, 0.3, 500)
     group[:60] *= rng.lognormal(5, 0.5, 60)
     assert [is_skewed(Distribution.of(values)) for values in (tail, group)] == [True, False]
+
+
+def test_a_copy_in_other_units_counts_once_whatever_the_order():
+    table = three_groups()[0].with_columns(
+        charge=(pl.col("revenue") * 0.17).round(),
+        younger=100 - pl.col("age"),
+        alike=pl.col("visits") + 0.05 * pl.col("age"),
+    )
+    for columns in table.columns, table.columns[::-1]:
+        assert audit(table.select(columns)).set_aside == {"charge": "copy", "younger": "copy"}
+
+
+def test_a_count_that_nearly_all_rows_share_only_describes_unless_most_columns_are_like_it():
+    table = three_groups(900)[0]
+    rare = {f"returns_{j}": np.roll(np.r_[1, 2, 4, 7, np.zeros(table.height - 4)], 9 * j) for j in range(8)}
+    assert audit(table.with_columns(returns=rare["returns_0"])).set_aside == {"returns": "nearly_constant"}
+    assert "nearly_constant" not in audit(table.with_columns(**rare)).set_aside.values()
+
+
+def test_a_common_word_among_a_few_whole_numbers_is_a_class(tmp_path):
+    table = three_groups()[0]
+    table.with_columns(grade=np.resize(["9", "10", "11", "12"] * 5 + ["other"], table.height)).write_csv(
+        tmp_path / "t.csv"
+    )
+    assert analyse(tmp_path / "t.csv").to_dict()["types"]["grade"] == "category"

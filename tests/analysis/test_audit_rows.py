@@ -91,7 +91,7 @@ def test_the_log_scale_does_not_depend_on_the_unit():
 
 def test_columns_that_say_the_same_are_pointed_out():
     table = three_groups()[0].with_columns(euros=pl.col("revenue") * 1.07)
-    analysis = zentroid.analyse(table)
+    analysis = zentroid.analyse(table, columns=["revenue", "age", "euros"])
     assert findings(analysis)["redundant_columns"]["columns"] == ["revenue", "euros"]
     assert sum(column.separation for column in analysis.result.columns) == approx(1)
 

@@ -11,9 +11,13 @@ from sklearn.metrics import adjusted_rand_score
 
 from zentroid.algorithms.distribution import Distribution
 from zentroid.algorithms.mixture import Data, Prior, from_labels, most_probable
-from zentroid.algorithms.mixture.latent import bin_edges, binned, find_classes, fit_classes
+from zentroid.algorithms.mixture.latent import Fitter, bin_edges, binned, find_classes, fit_classes
 from zentroid.algorithms.mixture.latent.continuum import unimodal_masses
 from zentroid.algorithms.mixture.latent.coordinates import Coordinates
+
+
+def classes_in(data, k=None, **limits):
+    return find_classes(Fitter.as_evidence(data), k, **limits)
 
 
 def groups(found, data):
@@ -37,18 +41,18 @@ def rated(scores):
 @pytest.mark.parametrize(("k", "d", "missing"), [(2, 0, 0), (4, 0, 0.05), (3, 4, 0.1)])
 def test_classes_are_found(k, d, missing):
     data, truth = classes(1500, k, d, 21, missing=missing)
-    found = find_classes(data)
+    found = classes_in(data)
     assert (found.k, found.separated) == (k, True)
     assert adjusted_rand_score(truth, groups(found, data)) > 0.9
-    assert find_classes(data, k).separated
-    assert find_classes(data, k + 2).k == k + 2
+    assert classes_in(data, k).separated
+    assert classes_in(data, k + 2).k == k + 2
 
 
 @pytest.mark.parametrize(("n", "traits", "columns"), [(200, 1, 12), (3000, 1, 12), (1000, 3, 18), (600, 5, 60)])
 def test_traits_give_segments(n, traits, columns):
     rng = np.random.default_rng(n)
     data = rated(0.8 * np.tile(rng.normal(size=(n, traits)), columns // traits) + 0.6 * rng.normal(size=(n, columns)))
-    found = find_classes(data)
+    found = classes_in(data)
     assert not found.separated and 2 <= found.k <= 8
     assert np.bincount(groups(found, data), minlength=found.k).min() >= 0.05 * n
 
@@ -58,7 +62,7 @@ def test_a_trait_within_classes_is_merged_away():
     truth = np.arange(2000) % 2
     scores = 0.6 * np.outer(2 * truth - 1, [1, -1] * 8) + 0.6 * rng.normal(size=(2000, 1))
     data = rated(scores + 0.5 * rng.normal(size=scores.shape))
-    found = find_classes(data)
+    found = classes_in(data)
     assert found.separated and found.k == 2 < found.mixture.k
     assert adjusted_rand_score(truth, groups(found, data)) > 0.98
 
@@ -72,7 +76,7 @@ def test_tables_without_structure_give_usable_segments(kind):
         "rare ticks": (rng.random((1000, 25)) < 0.03).astype(int),
     }[kind]
     data = Data.of(None, codes, [2] * codes.shape[1])
-    found = find_classes(data)
+    found = classes_in(data)
     assert not found.separated and 2 <= found.k <= 8
     assert np.bincount(groups(found, data), minlength=found.k).min() >= 45
     assert len(np.unique(most_probable(fit_classes(data, 6), data))) == 6
@@ -83,7 +87,7 @@ def test_copies_rare_ticks_and_many_levels_leave_the_classes_alone():
     copies = np.tile(rng.integers(2, size=(1500, 1)), 2)
     extras = np.column_stack([copies, rng.random((1500, 10)) < 0.01, rng.integers(500, size=1500)])
     data = beside(data, extras, [2] * 12 + [500])
-    found = find_classes(data)
+    found = classes_in(data)
     assert found.k == 3 and adjusted_rand_score(truth, groups(found, data)) > 0.85
     assert_allclose(found.mixture.probabilities[:, -500:].sum(axis=1), 1)
     assert found.column_weights[18:20].max() < 0.6 < found.column_weights[20:].min()
@@ -111,18 +115,18 @@ def test_no_order_or_numbering_matters(n, d):
     renamed, rows = np.column_stack([new[old] for new, old in zip(names, codes.T, strict=True)]), rng.permutation(n)
     other = Data.of(numbers[rows, ::-1], renamed[rows, ::-1], [5, 5, 5, 5, 4, 4], ratings=[4, 5])
     for k in (None, 4):
-        assert_array_equal(groups(find_classes(data, k), data)[rows], groups(find_classes(other, k), other))
+        assert_array_equal(groups(classes_in(data, k), data)[rows], groups(classes_in(other, k), other))
 
 
 def test_survey_weights_add_no_evidence():
     data = classes()[0]
-    plain, expanded = (find_classes(replace(data, weights=np.full(600, weight))) for weight in (1.0, 1500.0))
+    plain, expanded = (classes_in(replace(data, weights=np.full(600, weight))) for weight in (1.0, 1500.0))
     assert expanded.score == pytest.approx(plain.score)
 
 
 def test_the_limits_on_k_hold():
     data = classes(1500, 4, columns=21)[0]
-    assert (find_classes(data, most=3).k, find_classes(data, fewest=6).k) == (3, 6)
+    assert (classes_in(data, most=3).k, classes_in(data, fewest=6).k) == (3, 6)
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
@@ -135,7 +139,7 @@ def test_any_small_table_gets_an_answer(n, d, c, levels, seed):
     numbers, codes = rng.choice([np.nan, -1, 0, 1], (n, d)), rng.integers(-1, levels, (n, c))
     data = Data.of(numbers, codes, [levels] * c, ratings=range(seed % c))
     for k in (None, 3):
-        found = find_classes(data, k)
+        found = classes_in(data, k)
         assert np.isfinite([found.score, *found.mixture.probabilities.ravel(), *found.mixture.means.ravel()]).all()
         assert groups(found, data).max() < found.k
 

@@ -71,7 +71,7 @@ EXAMPLES = [
     (Finding("gaps_left_out", count=3, assigned=2, per_column={"a": 3}, filling=False), "--missing fill"),
     (Finding("weightless_rows", count=1), ""),
     (Finding("streamed", rows=10**7, sample=10**5), "--memory"),
-    (Finding("redundant_columns", columns=["a", "b c"], correlation=0.97), '--exclude "b c"'),
+    (Finding("redundant_columns", sets=[["a", "b c"], ["d", "e"]], correlation=0.97), '--exclude "b c" e'),
     (Finding("one_column_decides", column="a", share=0.999), "--scale z"),
     (Finding("durations", columns=["a"]), ""),
     (Finding("inherited", options=["--scale robust"]), "--scale robust"),

@@ -8,6 +8,7 @@ import numpy as np
 from zentroid.algorithms import mixture
 from zentroid.algorithms.distribution import as_frequencies
 from zentroid.algorithms.duplicates import distinct_rows
+from zentroid.algorithms.mixture.latent import Fitter
 from zentroid.algorithms.sampling import stratified_sample
 from zentroid.methods.small_groups import small_far_groups
 from zentroid.model.coding import Coding
@@ -69,6 +70,11 @@ class Data:
     def coding(self) -> Coding:
         assert self.preparation is not None
         return Coding.of(self.preparation, self._unfilled(), self.frequencies)
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        """Of latent classes. The search for them and the sweep over k share its fits."""
+        return Fitter.as_evidence(self.coded, self.seed)
 
     @cached_property
     def coded(self) -> mixture.Data:

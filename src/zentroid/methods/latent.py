@@ -1,12 +1,11 @@
 """Latent classes (Lazarsfeld and Henry 1968): the mixture for tables with categories."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from zentroid.algorithms import mixture
-from zentroid.algorithms.mixture.latent.fitting import PRIORS, Fitter, fit_classes
+from zentroid.algorithms.mixture.latent.fitting import PRIORS, refit_classes
 from zentroid.methods.base import Clustering, Guide, Method
 from zentroid.methods.data import Data, Sample
 from zentroid.methods.path import Path
@@ -27,16 +26,17 @@ class _LatentPath(Path):
     def fit(self, k: int) -> Clustering:
         if isinstance(self.guide.assigner, LatentClasses) and k == self.guide.k:
             return self._assigned(self.guide.assigner)
-        fitted = self._fitter.finished(self._fitter.polished(k))
+        fitted = self.data.fitter.finished(self.data.fitter.polished(k))
         return self._assigned(classes(fitted, np.arange(fitted.k), self.data))
 
     def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
-        """As many classes are fitted afresh. Where a group is several classes, their counterparts are joined."""
+        """As many classes are fitted. Where a group is several classes, their counterparts are joined."""
         assert isinstance(like.assigner, LatentClasses)
         before, rows = like.assigner, self.data.coded.take(sample.rows)
         rows = replace(rows, weights=self.data.as_counts(sample.weights))
-        found = mixture.most_probable(fit_classes(rows, min(len(before.groups), len(labels)), seed), rows)
-        return merged_alike(found, mixture.most_probable(before.parameters, rows), before.group_array)
+        reported = mixture.most_probable(before.parameters, rows)
+        found = mixture.most_probable(refit_classes(rows, closed_up(reported), before.parameters, seed), rows)
+        return merged_alike(found, reported, before.group_array)
 
     def continued(self, cells: np.ndarray, groups: np.ndarray) -> Clustering:
         rows, kinds = self.data.coded, list(PRIORS) if len(self.data.coding.numbers) > 1 else list(PRIORS)[:1]
@@ -48,10 +48,6 @@ class _LatentPath(Path):
     def labels(self, fitted: Clustering, rows: np.ndarray) -> np.ndarray:
         assert isinstance(fitted.assigner, LatentClasses)
         return group_labels(fitted.assigner, self.data.coded.take(rows))
-
-    @cached_property
-    def _fitter(self) -> Fitter:
-        return Fitter(self.data.coded, self.data.seed)
 
     def _assigned(self, assigner: LatentClasses) -> Clustering:
         return Clustering(group_labels(assigner, self.data.coded.take(self.sample.rows)), assigner)

@@ -50,17 +50,18 @@ class _MixturePath(Path):
         return super().fit(k)
 
     def refit(self, like: Clustering, sample: Sample, labels: np.ndarray, seed: int) -> np.ndarray:
-        """Where groups consist of several components, as many are fitted afresh and merged up to the valleys."""
+        """Where groups consist of several components, as many are fitted and merged into as many groups."""
         assert isinstance(like.assigner, Mixture)
         before, rng = like.assigner.parameters, np.random.default_rng(seed)
         if before.k == like.k:
             return super().refit(like, sample, labels, seed)
         reduced = Reduced.of(sample.values, rng)
         data = _weighted(reduced, sample)
-        start = cells(data, before.k, rng)
-        start = start if before.covariance_type == "tied" else with_own_covariances(start)
-        components = occupied(mixture.em(data, start, prior_for(data)).mixture, reduced.points)[1]
-        return merged_at_valleys(reduced, components).groups[components]
+        starts = [cells(data, before.k, rng), started(data, like.assigner.components(sample.values))]
+        starts = starts if before.covariance_type == "tied" else list(map(with_own_covariances, starts))
+        best = max((mixture.em(data, start, prior_for(data)) for start in starts), key=lambda fit: fit.log_likelihood)
+        components = occupied(best.mixture, reduced.points)[1]
+        return merged_at_valleys(reduced, components, like.k).groups[components]
 
     def continued(self, cells: np.ndarray, groups: np.ndarray) -> Clustering:
         reduced, cells = Reduced.of(self.sample.values, self.data.rng("continued")), cells[self.sample.rows]
@@ -76,9 +77,9 @@ def occupied(fitted: mixture.Mixture, points: np.ndarray) -> tuple[mixture.Mixtu
     return fitted.only(np.unique(components)), closed_up(components)
 
 
-def merged_at_valleys(reduced: Reduced, components: np.ndarray) -> Merged:
+def merged_at_valleys(reduced: Reduced, components: np.ndarray, k: int | None = None) -> Merged:
     test = AlongDiscriminant.of(reduced.points, components)
-    return merge(reduced.points, reduced.near, components, test, test.threshold)
+    return merge(reduced.points, reduced.near, components, test, test.threshold, k)
 
 
 def grouped(fitted: mixture.Mixture, groups: np.ndarray, reduced: Reduced, X: np.ndarray) -> Clustering:

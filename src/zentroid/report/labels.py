@@ -71,7 +71,11 @@ def spaced(name: str) -> str:
     """An identifier such as MonthlyCharges or CASH_ADVANCE as words. A code such as Q5_1 or pH stays as it is."""
     if not re.fullmatch(r"\w+", name) or re.fullmatch(r"[^\W\d_]{1,2}\d+(?:_\w{1,3})+", name):
         return name
-    words = re.sub(r"(?<=[a-zäöü]{2})(?=[A-ZÄÖÜ])", " ", name).replace("_", " ").split()
+    words = (
+        re.sub(r"(?<=[a-zäöü]{2})(?=[A-ZÄÖÜ])|(?<=[A-ZÄÖÜ][a-zäöü])(?=[A-ZÄÖÜ][a-zäöü]{2})", " ", name)
+        .replace("_", " ")
+        .split()
+    )
     shouts = name.isupper() and any(len(word) > 4 and word.isalpha() for word in words)
     return " ".join(word.capitalize() if shouts and len(word) > 3 else word for word in words) or name
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from zentroid.analysis.profile.records import OtherGroup
+from zentroid.report.findings import Note
 from zentroid.report.labels import clipped
 from zentroid.report.subject import Subject
 
@@ -15,7 +16,7 @@ def named(subject: Subject, k: int) -> list[tuple[str, OtherGroup]]:
     return [(clipped(name, 160), group) for name, group in zip(names.values(), groups, strict=True)]
 
 
-def next_solutions(subject: Subject) -> Iterator[str]:
+def next_solutions(subject: Subject) -> Iterator[Note]:
     """What would change with one group fewer and with one more."""
     result, language = subject.result, subject.language
     for k in sorted({result.k - 1, result.k + 1} & result.other_solutions.keys()):
@@ -26,6 +27,7 @@ def next_solutions(subject: Subject) -> Iterator[str]:
             continue
         if gone:
             old = language.ngettext("group {groups}", "groups {groups}", len(gone), groups=gone)
-            yield language.gettext("With {k} groups there would be {new:q} in place of {old}.", k=k, new=new, old=old)
+            text = language.gettext("With {k} groups there would be {new:q} in place of {old}.", k=k, new=new, old=old)
         else:
-            yield language.gettext("With {k} groups there would also be {new:q}.", k=k, new=new)
+            text = language.gettext("With {k} groups there would also be {new:q}.", k=k, new=new)
+        yield Note(text)

@@ -113,8 +113,10 @@ def _analysis(pen: _Pen, subject: Subject) -> Iterator[RenderableType]:
     yield Text.assemble(pen.text(f"{found.label}. ", "bold"), pen.text(found.sentence))
     if result.k <= _MOST_CENTRES:
         yield from _centres(pen, subject)
-    choice = [why_k(subject), *runners_up(subject), *next_solutions(subject)]
-    yield pen.text(" ".join([scores(subject), *choice, *comparison(subject)]))
+    yield pen.text(" ".join([scores(subject), why_k(subject), *runners_up(subject), *comparison(subject)]))
+    yield from _notes(
+        pen, subject.language.gettext("One group fewer or more"), [*next_solutions(subject)], pen.text("-")
+    )
     untold = [finding for finding in result.findings if finding.code != "partly_separated"]  # it is the verdict
     yield from _findings(pen, [finding for finding in untold if finding not in log], subject.language, result.set_aside)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zentroid.analysis.audit.copies import copies
 from zentroid.analysis.audit.evidence.signs import Sign
 from zentroid.analysis.audit.roles import Column, Role
 from zentroid.analysis.audit.typed import level_counts, variable_for
@@ -13,6 +14,7 @@ from zentroid.errors import InputError
 _RATINGS_PREVAIL = 0.6  # of all the say
 _ITEMS_PREVAIL = 0.75  # yes/no columns are common beside measurements that matter more
 _FULL_SAY = 0.1  # of the rows lie outside the commonest level
+_NEARLY_ALL = 0.99  # of the rows
 _LEVELS_THAT_MATTER = 20
 _COVERED = 0.8  # of the rows, by these levels
 _MOST_DUMMIES = 500
@@ -53,6 +55,7 @@ def has_many_levels(column: Column) -> bool:
 def choose_basis(columns: Sequence[Column]) -> Basis:
     """A battery that makes up most of the table; else the measurements, and the categories if they are more."""
     aside = {column.name: reason for column in columns if (reason := obstacle(column))}
+    aside |= _idle_numbers([column for column in columns if column.name not in aside])
     usable = [column for column in columns if column.name not in aside]
     if not usable:
         return _last_resort(columns, aside)
@@ -72,6 +75,18 @@ def choose_basis(columns: Sequence[Column]) -> Basis:
         return _basis("measurements", measured + [c for c in others if only_ratings and c.is_coarse], aside, reasons)
     reasons = {c.name: "target" if Sign.NAMED_TARGET in c.signs else "nearly_constant" for c in others}
     return _basis("mixed" if measured else "categories", measured + telling or others, aside, reasons)
+
+
+def _idle_numbers(columns: Sequence[Column]) -> dict[str, str]:
+    """Copies, and numbers that nearly all rows share: standardised, the few other rows would dwarf everything else.
+
+    Where most numbers are like that, as in a basket, they are the table's substance.
+    """
+    numbers = [column for column in columns if column.role == Role.NUMBER and Sign.UNNAMED not in column.signs]
+    guessed = [column for column in numbers if Sign.TYPED not in column.signs]
+    quiet = [c.name for c in guessed if c.contents.commonest > _NEARLY_ALL * c.contents.filled]
+    reasons = dict.fromkeys(quiet, "nearly_constant") if 2 * len(quiet) < len(numbers) else {}
+    return reasons | dict.fromkeys(sorted(copies(guessed)), "copy")
 
 
 def _basis(kind: str, chosen: Sequence[Column], aside: dict[str, str], reasons: dict[str, str]) -> Basis:

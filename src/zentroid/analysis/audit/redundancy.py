@@ -23,13 +23,15 @@ def redundant_columns(scaled: np.ndarray, names: Sequence[str]) -> Iterator[Find
         return
     unit = unit_columns(scaled[:, :_MOST_COLUMNS])
     strength = np.abs(unit.T @ unit)
-    free = np.ones(len(strength), bool)
+    free, sets, weakest = np.ones(len(strength), bool), [], 1.0
     for j in range(len(strength)):
         twins = np.flatnonzero(free & (strength[j] >= _SAME))
         if free[j] and len(twins) > 1:
             free[twins] = False
-            weakest = min(float(strength[j, twins].min()), 1.0)
-            yield Finding("redundant_columns", columns=[names[twin] for twin in twins.tolist()], correlation=weakest)
+            sets.append([names[twin] for twin in twins.tolist()])
+            weakest = min(float(strength[j, twins].min()), weakest)
+    if sets:
+        yield Finding("redundant_columns", columns=sets[0], sets=sets, correlation=weakest)
 
 
 def deciding_column(variances: np.ndarray, names: Sequence[str]) -> Iterator[Finding]:

@@ -32,7 +32,7 @@ def number_of_groups(structure: Structure, sweep: Sweep, options: Options) -> tu
     if options.k_max is not None and natural.k > options.k_max:
         return options.k_max, "k_max"
     if structure.data.has_categories:
-        return natural.k, "classes" if natural.is_separated else "likelihood"
+        return natural.k, "classes" if natural.is_separated and natural.respects_regions else "likelihood"
     return natural.k, "gaps" if natural.parts == natural.k else "components"
 
 

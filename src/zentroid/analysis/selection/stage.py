@@ -96,7 +96,9 @@ def _following(precedent: Precedent, fresh: Proposal, structure: Structure, opti
 
 
 def _separated(structure: Structure, sweep: Sweep) -> int:
-    return structure.natural.parts if structure.data.has_categories or groups_matter(structure.natural, sweep) else 1
+    natural = structure.natural
+    matter = natural.respects_regions if structure.data.has_categories else groups_matter(natural, sweep)
+    return natural.parts if matter else 1
 
 
 def _path(structure: Structure, kind: type[Method], options: Options) -> Path:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from zentroid.algorithms import mixture
-from zentroid.algorithms.mixture.latent import find_classes
+from zentroid.algorithms.mixture.latent import Fitter, find_classes
 from zentroid.analysis.structure.discovery import find_natural
 from zentroid.analysis.structure.natural import Natural
 from zentroid.methods.data import Data
@@ -20,8 +20,7 @@ def find_latent(data: Data) -> Natural:
     numbers = [number.position for number in data.coding.numbers]
     in_numbers = find_natural(sample.values[:, numbers], data.rng("natural")) if len(numbers) > 1 else None
     fewest = min(max(in_numbers.parts if in_numbers else 1, 2), _MOST_CLASSES)
-    independent = coded if data.units is None else coded.take(np.unique(data.units, return_index=True)[1])
-    found = find_classes(independent, seed=data.seed, fewest=fewest, most=_MOST_CLASSES)
+    found = find_classes(_of_independent_rows(data), fewest=fewest, most=_MOST_CLASSES)
     assigner = classes(found.mixture, found.groups, data)
     labels = group_labels(assigner, coded.take(sample.rows))
     # Classes with no evidence of a valley between them are one region.
@@ -46,3 +45,9 @@ def find_latent(data: Data) -> Natural:
         crossing=float(1 - shares.max(axis=1).mean()),
         component_counts=tuple(ranked[:3]) or (1,),
     )
+
+
+def _of_independent_rows(data: Data) -> Fitter:
+    if data.units is None:
+        return data.fitter
+    return Fitter.as_evidence(data.coded.take(np.unique(data.units, return_index=True)[1]), data.seed)

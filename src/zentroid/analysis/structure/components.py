@@ -16,6 +16,7 @@ _SPARE = 0.3
 _ROWS_PER_COMPONENT = 6
 _CANDIDATES = 5
 _BEND = 2.5
+_VERY_STRONG = 10  # a difference in BIC, after Kass and Raftery (1995)
 _BY_CHANCE = 2.0  # log-likelihood that a needless parameter can gain
 _NEGLIGIBLE = 0.01  # log-likelihood per row
 
@@ -67,7 +68,7 @@ class Mixtures:
     def is_gaussian(self) -> bool:
         """Whether the rows are what the best mixture says, rather than some other shape that its components tile.
 
-        Then the likelihood bends sharply at its size, and no larger model gains more than chance explains.
+        Then no smaller model comes close, the likelihood bends sharply, and no larger one gains more than by chance.
         """
         best = self.best
 
@@ -87,8 +88,13 @@ class Mixtures:
         if not smaller or not larger:
             return False
         bends = per_component[max(smaller)] > _BEND * max(per_component[step] for step in larger[:3])
-        return bends and all(
-            gain(fit) < _BY_CHANCE * more + _NEGLIGIBLE * best.rows
-            for fit in self.fits
-            if (more := fit.mixture.parameter_count - best.mixture.parameter_count) > 0
+        is_clear = all(fit.bic > best.bic + _VERY_STRONG for fit in alike if fit.mixture.k < best.mixture.k)
+        return (
+            bends
+            and is_clear
+            and all(
+                gain(fit) < _BY_CHANCE * more + _NEGLIGIBLE * best.rows
+                for fit in self.fits
+                if (more := fit.mixture.parameter_count - best.mixture.parameter_count) > 0
+            )
         )

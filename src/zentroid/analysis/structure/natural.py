@@ -41,6 +41,13 @@ class Natural:
         return self.parts > 1
 
     @property
+    def respects_regions(self) -> bool:
+        """Latent classes need not, where only the numbers beside the categories have valleys."""
+        table = cross_table(self.labels, self.regions)
+        homes = table.argmax(axis=1)
+        return len(set(homes)) == self.parts and bool(table.max(axis=1).sum() > _NEARLY_ALL * table.sum())
+
+    @property
     def guide(self) -> Guide:
         return Guide(self.labels, self.is_separated, self.assigner)
 

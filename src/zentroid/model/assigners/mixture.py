@@ -46,6 +46,10 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
     def nearest(self, X: np.ndarray) -> Assigned:
         return self._assigned(self._log_joint(X), X)
 
+    def components(self, X: np.ndarray) -> np.ndarray:
+        """Each row's most probable one."""
+        return self._log_joint(X).argmax(axis=1)
+
     def assign(self, scaled: np.ndarray, preparation: Preparation) -> Assigned:
         return self._assigned(-self.costs(scaled, preparation), self.completed(scaled, preparation))
 

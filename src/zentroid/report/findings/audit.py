@@ -15,6 +15,7 @@ REASONS = {
     "many_levels": later("too many different values"),
     "beside_battery": later("beside the questionnaire's items"),
     "nearly_constant": later("nearly always the same"),
+    "copy": later("repeats another column in other units"),
     "target": later("looks like an outcome"),
     "outcome": later("outcome"),
     "survey_weight": later("survey weight"),
@@ -302,14 +303,19 @@ def streamed(f: Case) -> Note:
 
 @caution
 def redundant_columns(f: Case) -> Note:
+    sets, correlation = f["sets"], min(math.floor(100 * f["correlation"]), 99) / 100
+    text = f.gettext(
+        "{first:q} say nearly the same (correlation {correlation:.2f} or more), "
+        "so what they measure counts more than once.",
+        first=sets[0],
+        correlation=correlation,
+    )
+    if len(sets) > 1:
+        others = [" / ".join(names) for names in sets[1:]]
+        text += " " + f.gettext("So do {others:q}.", others=others)
+    repeats = [name for names in sets for name in names[1:]]
     return Note(
-        f.gettext(
-            "{columns:q} say nearly the same (correlation {correlation:.2f} or more), "
-            "so what they measure counts more than once.",
-            correlation=min(math.floor(100 * f["correlation"]), 99) / 100,
-        ),
-        f.gettext("To keep only one"),
-        option_hint("--exclude", f["columns"][1]) if len(f["columns"]) == 2 else "--exclude",
+        text, f.gettext("To keep only one"), option_hint("--exclude", *repeats) if len(repeats) <= 6 else "--exclude"
     )
 
 

@@ -2,7 +2,7 @@
 
 from zentroid.algorithms.mixture.latent.choice import Classes, PathPoint, find_classes
 from zentroid.algorithms.mixture.latent.continuum import Border
-from zentroid.algorithms.mixture.latent.fitting import fit_classes
+from zentroid.algorithms.mixture.latent.fitting import Fitter, fit_classes
 from zentroid.algorithms.mixture.latent.preparation import CLIP, bin_edges, binned
 
-__all__ = ["CLIP", "Border", "Classes", "PathPoint", "bin_edges", "binned", "find_classes", "fit_classes"]
+__all__ = ["CLIP", "Border", "Classes", "Fitter", "PathPoint", "bin_edges", "binned", "find_classes", "fit_classes"]

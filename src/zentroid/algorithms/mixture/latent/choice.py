@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from zentroid.algorithms.mixture.data import Data
 from zentroid.algorithms.mixture.expectation import statistics
 from zentroid.algorithms.mixture.latent.continuum import Border, borders
 from zentroid.algorithms.mixture.latent.fitting import Fitter
@@ -64,13 +63,12 @@ class Classes:
         return self.score > self.threshold
 
 
-def find_classes(data: Data, k: int | None = None, *, seed: int = 0, fewest: int = 2, most: int = 20) -> Classes:
+def find_classes(fitter: Fitter, k: int | None = None, *, fewest: int = 2, most: int = 20) -> Classes:
     """Choose, fit and judge latent classes. Where there are none, cut the rows into at most 8 usable segments.
 
-    Numbers have to be z-scores; `preparation.py` has more. A given `k` is kept, and only judged. Otherwise there are
-    between `fewest` and `most` groups, as far as there are distinct rows.
+    A given `k` is kept, and only judged. Otherwise there are between `fewest` and `most` groups, as far as there are
+    distinct rows.
     """
-    fitter = Fitter(replace(data, weights=_as_evidence(data.weights)), seed)
     if k is None:
         most = min(most, len(fitter.sample))
         found = _chosen(fitter, min(fewest, most), most)
@@ -105,14 +103,6 @@ def _judged(fitter: Fitter, k: int, least: float, path: list[PathPoint]) -> Clas
     mixture = fitter.polished(k, least)
     tests = borders(fitter.sample, mixture, fitter.column_weights)
     return Classes(mixture, np.arange(k), tests, path, fitter.arrangement.restored_columns(fitter.column_weights))
-
-
-def _as_evidence(weights: np.ndarray) -> np.ndarray:
-    """Whole weights from 1 up count rows. Others are survey weights, and worth Kish's effective sample size."""
-    if weights[weights > 0].min() == 1 and np.array_equal(weights, weights.round()):
-        return weights
-    shares = weights / weights.sum()
-    return shares / (shares @ shares)
 
 
 def _point(fitter: Fitter, k: int) -> PathPoint:

@@ -1,6 +1,7 @@
 """The latent class model for a given number of classes."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -17,7 +18,7 @@ PRIORS: dict[CovarianceType, Prior] = {
     "diag": Prior(pooled_rows=5, ridge=0, floor=0.05, level_rows=1, james_stein=True),
     "tied": Prior(ridge=0.025, level_rows=1, james_stein=True),
 }
-_STARTS = 10
+_STARTS, _REFIT_STARTS = 10, 2
 _AXES = 24  # for every other start; the rest use as many as there are classes
 _LLOYD_STEPS, _TRIAL_STEPS, _POLISH_STEPS, _FINAL_STEPS = 10, 8, 30, 3
 _TOLERANCE = 1e-4
@@ -33,10 +34,20 @@ def fit_classes(data: Data, k: int, seed: int = 0) -> Mixture:
     return fitter.finished(fitter.polished(k))
 
 
+def refit_classes(data: Data, labels: np.ndarray, like: Mixture, seed: int) -> Mixture:
+    """For a resample: as many classes of the same kind, from a few fresh starts and from the rows' `labels`."""
+    fitter, kind = Fitter(data, seed, _REFIT_STARTS), like.covariance_type
+    fresh = fitter.finished(fitter.best_start(min(like.k, len(data)), kind, fitter.column_weights).mixture)
+    starts = replace(fresh, column_weights=None), from_labels(data, labels, labels.max() + 1, kind, PRIORS[kind])
+    fits = (em(data, start, PRIORS[kind], _POLISH_STEPS, _TOLERANCE) for start in starts)
+    return max(fits, key=lambda fit: fit.log_likelihood).mixture
+
+
 class Fitter:
     """Fits of one table for any k. They describe `sample`, which is in canonical form, until they are `finished`."""
 
-    def __init__(self, data: Data, seed: int) -> None:
+    def __init__(self, data: Data, seed: int, starts: int = _STARTS) -> None:
+        self._start_count = starts
         self._seed, self._rows, self.arrangement = seed, data.weights.sum(), Arrangement(data)
         self.sample = self.arrangement.sample(np.random.default_rng(seed))
         coordinates = Coordinates.of(self.sample)
@@ -45,10 +56,17 @@ class Fitter:
         self._partitions: dict[int, list[np.ndarray]] = {}
         self._weighted: dict[int, Fit] = {}
 
+    @classmethod
+    def as_evidence(cls, data: Data, seed: int = 0) -> Self:
+        """Whole weights from 1 up count rows. Others are survey weights, and worth Kish's effective sample size."""
+        weights, shares = data.weights, data.weights / data.weights.sum()
+        are_counts = weights[weights > 0].min() == 1 and np.array_equal(weights, weights.round())
+        return cls(data if are_counts else replace(data, weights=shares / (shares @ shares)), seed)
+
     def weighted(self, k: int) -> Fit:
         """Independent columns, weighed down by their redundancy. These fits are compared to choose k."""
         if k not in self._weighted:
-            self._weighted[k] = self._best_start(k, "diag", self.column_weights)
+            self._weighted[k] = self.best_start(k, "diag", self.column_weights)
         return self._weighted[k]
 
     def polished(self, k: int, least: float = 0.0) -> Mixture:
@@ -75,19 +93,19 @@ class Fitter:
     def _polished(self, k: int, least: float) -> Mixture:
         starts = [self.weighted(k)]
         if self.sample.numbers.shape[1] > 1:
-            starts.append(self._best_start(k, "tied", self.column_weights))
+            starts.append(self.best_start(k, "tied", self.column_weights))
         fits = [self._run(replace(start.mixture, column_weights=None), _POLISH_STEPS) for start in starts]
         for fit in sorted(fits, key=lambda fit: fit.bic):
             if self.shares(fit.mixture).min() > least:
                 return fit.mixture
-        unweighted = self._best_start(k, "diag", None).mixture
+        unweighted = self.best_start(k, "diag", None).mixture
         if self.shares(unweighted).min() > least:
             return unweighted
         plain = replace(PRIORS["diag"], james_stein=False)
         cuts = [from_labels(self.sample, labels, k, "diag", plain) for labels in self._starts(k)]
         return max(cuts, key=lambda mixture: self.shares(mixture).min())
 
-    def _best_start(self, k: int, kind: CovarianceType, column_weights: np.ndarray | None) -> Fit:
+    def best_start(self, k: int, kind: CovarianceType, column_weights: np.ndarray | None) -> Fit:
         starts = (from_labels(self.sample, labels, k, kind, PRIORS[kind], column_weights) for labels in self._starts(k))
         best = max((self._run(start, _TRIAL_STEPS) for start in starts), key=lambda fit: fit.log_likelihood)
         return best if best.converged else self._run(best.mixture, 100)
@@ -97,7 +115,7 @@ class Fitter:
         if k not in self._partitions:
             rng, ends = np.random.default_rng([self._seed, k]), {}
             spaces = [np.ascontiguousarray(self._scores[:, :k]), self._scores]
-            for start in range(_STARTS if k > 1 else 1):
+            for start in range(self._start_count if k > 1 else 1):
                 found = search(
                     spaces[start % 2],
                     min(k, len(self.sample)),

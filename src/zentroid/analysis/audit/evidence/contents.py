@@ -19,6 +19,7 @@ from zentroid.table import Declared, Stray, numbers_among
 
 MOST_POINTS = 11  # of a rating scale
 _BAND = re.compile(r"(?:[<>≤≥]=? ?)?\d+(?:\+| ?[-–] ?\d+| (?:or|and|oder|und) \w+)?")
+_NO_SLIP = 10  # rows with the same word
 _LEVELS = {"nominal": Sign.DECLARED_NOMINAL, "ordinal": Sign.DECLARED_ORDINAL, "scale": Sign.DECLARED_SCALE}
 
 
@@ -31,8 +32,10 @@ class Source:
     stray: Stray | None  # it holds numbers, but some cell is none
     na: Sequence[str] | None  # the user's missing values, which end the guessing
 
-    def numbers(self) -> np.ndarray:
-        return numbers(self.cells if self.stray is None else self.stray.numbers(self.cells))
+    def numbers(self, rows: int | None = None) -> np.ndarray:
+        """Of the first `rows`, or of all."""
+        cells = self.cells[:rows]
+        return numbers(cells if self.stray is None else self.stray.numbers(cells))
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,8 @@ def contents_of(source: Source, guessed: Set[float] = frozenset()) -> Contents:
         return _with_numbers(bare, frozenset(guessed))
     if is_textual(cells):
         text = _with_text(bare)
-        # Digits beside "don't know" are a rating, and beside ">3" classes. Other text among them is a mistake.
-        is_text = source.stray is None or text.answers or _has_bands(text)
+        # Digits beside "don't know" are a rating, and beside ">3" or "other" classes. Any further text is a mistake.
+        is_text = source.stray is None or text.answers or _has_classes(text)
         return text if is_text else _with_numbers(bare, frozenset(guessed))
     filled = cells.count()
     if cells.dtype.is_temporal():
@@ -81,8 +84,12 @@ def contents_of(source: Source, guessed: Set[float] = frozenset()) -> Contents:
     return replace(bare, signs=frozenset({Sign.TEXT, Sign.SENTENCES}), filled=filled, varies=True)  # lists, bytes
 
 
-def _has_bands(text: Contents) -> bool:
-    return text.texts is not None and Sign.FEW_VALUES in text.signs and all(map(_BAND.fullmatch, text.texts.counts))
+def _has_classes(text: Contents) -> bool:
+    """Whether it has few values, each a whole number, a band or a word too common for a slip."""
+    if text.texts is None or Sign.FEW_VALUES not in text.signs:
+        return False
+    counts = text.texts.counts
+    return all(_BAND.fullmatch(cell) or (cell.isalpha() and counts[cell] >= _NO_SLIP) for cell in counts)
 
 
 def _with_numbers(bare: Contents, guessed: frozenset[float]) -> Contents:
