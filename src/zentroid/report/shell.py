@@ -30,8 +30,8 @@ def option_words(flag: str, *values: str) -> list[str]:
     return [f"{flag}={value}" for value in values] if joined else [flag, *values]
 
 
-def option_hint(flag: str, value: str) -> str:
-    return hint(*option_words(flag, value))
+def option_hint(flag: str, *values: str) -> str:
+    return hint(*option_words(flag, *values))
 
 
 def path_word(name: str) -> str:
