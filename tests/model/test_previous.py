@@ -66,6 +66,19 @@ def test_the_same_table_gets_the_same_groups_without_repeating_the_options(optio
     assert zentroid.analyse(table, previous=again.model).names == first.names
 
 
+@pytest.mark.parametrize("method", ["kmeans", "mixture", "medoids", "ward", "hdbscan"])
+def test_merged_groups_stay_merged_when_the_data_moves(method):
+    """The two that are merged are not the nearest, so no fit of two groups would give them."""
+    (table, truth), k = three_groups(600), {} if method == "hdbscan" else {"k": 3}
+    first = zentroid.analyse(table, method=method, merge=[(2, 3)], names=NAMES[:2], **k)
+    keep = (truth != 0) | (np.arange(600) % 3 == 0)
+    again = zentroid.analyse(table.filter(keep), previous=first)
+    assert again.names == first.names and findings(again)["merged_again"]["groups"] == [2]
+    assert again.rows["group"].eq_missing(first.rows["group"].filter(keep)).mean() > 0.98
+    assert zentroid.analyse(table, previous=again).names == first.names
+    assert zentroid.analyse(table, previous=again, k=3).result.k == 3
+
+
 def test_a_chosen_number_of_groups_grows_by_a_new_one():
     table = three_groups(900)[0]
     newcomers = np.random.default_rng(0).normal([30, 3200, 25], [1.5, 120, 4], (200, 3))

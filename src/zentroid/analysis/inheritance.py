@@ -47,12 +47,12 @@ class Precedent:
 
     model: Model
     cells: np.ndarray  # per distinct row: the point of the model's assigner that takes it
-    groups: np.ndarray  # per point: its group's number
+    groups: np.ndarray  # per point: a number for its group before any merge
     has_moved: bool  # `assign` would report drift, or other columns are clustered
 
     @classmethod
     def of(cls, model: Model, audit: Audit) -> "Precedent":
-        rows, groups = audit.table.rows, model.assigner.group_array
+        rows, groups = audit.table.rows, model.fitted_groups
         if model.baseline is None or set(model.preparation.names) != set(audit.space.preparation.names):
             return cls(model, np.empty(0, np.intp), groups, True)
         values = model.preparation.read(audit.table.sample.frame)[rows.positions]
@@ -65,6 +65,10 @@ class Precedent:
             model, by_point.assign(model.preparation.scaled(distinct), model.preparation).groups, groups, bool(moved)
         )
 
+    @property
+    def k(self) -> int:
+        return len(set(self.groups))
+
     def still_holds(self, options: Options) -> bool:
         """Whether the same question is asked of data that looks the same."""
         asks_the_same = _settings(options) == self.model.settings and not (options.k or options.k_max)
@@ -75,7 +79,7 @@ class Precedent:
         model = self.model
         if options.k or options.k_max or reason in ("height", "density") or (model.k_found and reason not in _CHOSEN):
             return k
-        return len(model.groups) + max(separated - model.separated, 0)
+        return self.k + max(separated - model.separated, 0)
 
 
 def _settings(options: Options) -> dict[str, Any]:

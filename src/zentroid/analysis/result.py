@@ -149,3 +149,9 @@ class Result:
     dendrogram: Dendrogram | None  # `labels` holds group numbers
     density: Density | None
     findings: tuple[Finding, ...]  # "group" and "groups" hold group numbers
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether merges or size limits may have changed the groups that the method found."""
+        is_merged = any(finding.code in ("merged", "merged_again") for finding in self.findings)
+        return bool(is_merged or self.options.min_size or self.options.max_size)

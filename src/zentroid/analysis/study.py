@@ -70,7 +70,8 @@ def study(
 
     def selected() -> Selection:
         precedent = None if previous is None else Precedent.of(previous, audited)
-        return within_limits(partial(select, structure, precedent=precedent), size_limits(audited, options), options)
+        limits, k_before = size_limits(audited, options), precedent.k if precedent else None
+        return within_limits(partial(select, structure, precedent=precedent), limits, options, k_before)
 
     selection = stage("selection", selected)
     grouping = stage("grouping", lambda: group(audited, selection, options, previous))

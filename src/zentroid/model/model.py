@@ -57,6 +57,7 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     settings: dict[str, Any] = {}
     k_found: bool = True  # the data showed this many groups, rather than somebody choosing the number
     separated: int = 1  # the groups that density valleys part, whatever k is
+    unmerged: tuple[int, ...] | None = None  # if groups were merged: per point, a number for its group before that
     agreement: float = 1.0  # share of the fitted rows that get their own group back
     highest_number: int = 0  # ever used, so that a group that is gone does not pass its number on
     baseline: Baseline | None = None
@@ -68,6 +69,11 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     @property
     def added_columns(self) -> list[str]:
         return [*ADDED_COLUMNS, *["probability"] * self.assigner.gives_probabilities]
+
+    @property
+    def fitted_groups(self) -> np.ndarray:
+        """Per point of the assigner, a number for the group that the method gave it, before any merge."""
+        return np.array(self.unmerged or self.assigner.groups)
 
     def named(self, names: Mapping[int, str]) -> "Model":
         groups = (

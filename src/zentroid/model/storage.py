@@ -78,4 +78,6 @@ def _soundness(model: Model) -> Iterator[tuple[str, bool]]:
     yield "highest_number", 0 <= model.highest_number < _LARGEST_NUMBER
     yield "separated", 0 < model.separated < _LARGEST_NUMBER
     yield "reach", all(group.reach >= 0 for group in model.groups)
+    yield "unmerged", len(model.fitted_groups) == len(model.assigner.groups)
+    yield "unmerged", all(0 < number < _LARGEST_NUMBER for number in model.unmerged or ())
     yield "assigner", set(model.assigner.groups) == set(numbers) and model.assigner.is_sound(preparation)

@@ -1,4 +1,4 @@
-"""The option `merge`: groups that the user joins."""
+"""The option `merge`: groups that the user joins, now or in the run that a refit follows."""
 
 from dataclasses import replace
 
@@ -7,7 +7,9 @@ import numpy as np
 from zentroid.analysis.grouping.numbering import Numbering
 from zentroid.errors import InputError
 from zentroid.findings import Finding
+from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import linked_sets
+from zentroid.model.model import Model
 
 
 def merged_labels(merges: list[tuple[int, ...]], numbering: Numbering) -> np.ndarray:
@@ -21,6 +23,16 @@ def merged_labels(merges: list[tuple[int, ...]], numbering: Numbering) -> np.nda
         )
     pairs = np.array([(labels[first], labels[other]) for first, *others in merges for other in others])
     return linked_sets(len(labels), *pairs.T)
+
+
+def merged_as_before(previous: Model, old: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Per label, its label once those are joined whose rows lie mostly in one merged group of the previous model."""
+    table, sets = cross_table(old, labels, shape=(len(previous.groups) + 1, k)), np.arange(k)
+    for number, shared in zip(previous.names, table, strict=False):
+        if len(set(previous.fitted_groups[previous.assigner.group_array == number])) > 1:
+            inside = np.flatnonzero(2 * shared > table.sum(axis=0))
+            sets[inside] = inside[:1]
+    return np.unique(sets, return_inverse=True)[1]
 
 
 def merged_numbering(numbering: Numbering, merged: np.ndarray) -> Numbering:

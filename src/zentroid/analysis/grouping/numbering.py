@@ -40,14 +40,22 @@ def by_size(weights: np.ndarray, centers: np.ndarray) -> Numbering:
     return Numbering(np.argsort(order) + 1, len(order))
 
 
-def carried_over(sized: Numbering, previous: Model, frame: pl.DataFrame, labels: np.ndarray) -> Numbering:
-    """A group keeps the number of the old group into which the old model puts its rows. `labels` are the frame's."""
+def old_labels(previous: Model, frame: pl.DataFrame, labels: np.ndarray) -> np.ndarray:
+    """Per row of the frame, the position of its group in the previous model; -1 where it has no label now.
+
+    A row that fits no old group is no evidence for the nearest one, and gets the position after the last.
+    """
     placement, old_numbers = previous.place(frame), np.array(list(previous.names))
     by_number = np.argsort(old_numbers)
     old = by_number[np.searchsorted(old_numbers, placement.group, sorter=by_number)]
-    # A row that fits no old group is no evidence for the nearest one.
     old[placement.outlier | (placement.group == 0)] = len(old_numbers)
     old[labels < 0] = -1
+    return old
+
+
+def carried_over(sized: Numbering, previous: Model, old: np.ndarray, labels: np.ndarray) -> Numbering:
+    """A group keeps the number of the old group into which the old model puts its rows. `old` are their old labels."""
+    old_numbers = np.array(list(previous.names))
     table = cross_table(old, labels, shape=(len(old_numbers) + 1, len(sized.numbers)))
     shared, jaccard = table[:-1], overlaps(table)[:-1]
     smaller = np.minimum.outer(shared.sum(axis=1), table.sum(axis=0))

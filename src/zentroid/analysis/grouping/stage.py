@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from zentroid.analysis.audit.stage import Audit
-from zentroid.analysis.grouping.merging import merged_labels, merged_numbering
-from zentroid.analysis.grouping.numbering import Numbering, by_size, carried_over
+from zentroid.analysis.grouping.merging import merged_as_before, merged_labels, merged_numbering
+from zentroid.analysis.grouping.numbering import Numbering, by_size, carried_over, old_labels
 from zentroid.analysis.grouping.tally import Counter, Tally, Totals
 from zentroid.analysis.options import Options
 from zentroid.analysis.selection.stage import Selection
@@ -86,13 +86,29 @@ def group(audit: Audit, selection: Selection, options: Options, previous: Model 
     keeps_labels, placement = not np.array_equal(groups, placement.group), placement._replace(group=groups)
     tally, totals = _counted(audit, clustering, model, placement)
     numbering = by_size(totals.sums.weight, totals.centers_sd)
-    if previous is not None:
-        numbering = carried_over(numbering, previous, table.sample.frame, groups[np.argsort(table.rows.positions)] - 1)
     same = np.arange(clustering.k)
     grouping = Grouping(
         clustering, clustering, same, limits, model, placement, keeps_labels, tally, totals, numbering, findings
     )
-    return _merged(grouping, audit, options) if options.merge else grouping
+    if previous is not None:
+        grouping = _following(previous, grouping, audit, options)
+    if options.merge:
+        merged = merged_labels(options.merges, grouping.numbering)
+        numbering = merged_numbering(grouping.numbering, merged)
+        grouping = replace(_merged(grouping, merged, audit, options), numbering=numbering)
+    return grouping
+
+
+def _following(previous: Model, grouping: Grouping, audit: Audit, options: Options) -> Grouping:
+    """With the previous model's numbers, and with its merges unless another number of groups is asked for."""
+    labels = grouping.labels[np.argsort(audit.table.rows.positions)]
+    old = old_labels(previous, audit.table.sample.frame, labels)
+    merged = merged_as_before(previous, old, labels, grouping.k)
+    if merged.max() + 1 < grouping.k and not (options.k or options.k_max):
+        grouping, labels = _merged(grouping, merged, audit, options), np.append(merged, -1)[labels]
+        finding = Finding("merged_again", groups=np.flatnonzero(np.bincount(merged) > 1).tolist(), k=len(merged))
+        grouping = replace(grouping, findings=(*grouping.findings, finding))
+    return replace(grouping, numbering=carried_over(grouping.numbering, previous, old, labels))
 
 
 def _model(audit: Audit, selection: Selection, clustering: Clustering, seed: int) -> Model:
@@ -144,8 +160,9 @@ def _counted(audit: Audit, clustering: Clustering, model: Model, placement: Plac
     return tally, Totals(tally.sums, anchors, model.preparation)
 
 
-def _merged(grouping: Grouping, audit: Audit, options: Options) -> Grouping:
-    merged, model = merged_labels(options.merges, grouping.numbering), grouping.model
+def _merged(grouping: Grouping, merged: np.ndarray, audit: Audit, options: Options) -> Grouping:
+    """With each label g replaced by merged[g], and numbered by size."""
+    model = structs.replace(grouping.model, unmerged=tuple(grouping.model.fitted_groups.tolist()))
     numbers, reach = np.r_[0, merged + 1].astype(np.int32), np.array([group.reach for group in model.groups])
     groups = tuple(SavedGroup(g + 1, "", None, float(reach[merged == g].max())) for g in range(merged.max() + 1))
     model = structs.replace(model, groups=groups, assigner=model.assigner.regrouped(numbers))
@@ -157,11 +174,11 @@ def _merged(grouping: Grouping, audit: Audit, options: Options) -> Grouping:
     return replace(
         grouping,
         clustering=clustering,
-        merged=merged,
+        merged=merged[grouping.merged],
         model=model,
         placement=placement,
         tally=tally,
         totals=totals,
-        numbering=merged_numbering(grouping.numbering, merged),
+        numbering=by_size(totals.sums.weight, totals.centers_sd),
         findings=tuple(finding.regrouped(merged) for finding in grouping.findings),
     )

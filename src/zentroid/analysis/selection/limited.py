@@ -10,8 +10,13 @@ from zentroid.errors import InputError
 from zentroid.methods.kmeans import KMeans
 
 
-def within_limits(select: Callable[[Options], Selection], limits: SizeLimits | None, options: Options) -> Selection:
-    """Groups that meet the limits by themselves stay as they are, and so does a runner-up for k that meets them."""
+def within_limits(
+    select: Callable[[Options], Selection], limits: SizeLimits | None, options: Options, k_before: int | None
+) -> Selection:
+    """Groups that meet the limits by themselves stay as they are, and so does a runner-up for k that meets them.
+
+    A refit prefers `k_before`, the previous model's number of groups, to any runner-up.
+    """
     selection = select(options)
     data = selection.path.data
     if limits is None or limits.hold(selection.clustering.labels, data.counts):
@@ -28,7 +33,7 @@ def within_limits(select: Callable[[Options], Selection], limits: SizeLimits | N
             largest=limits.ks[-1],
         )
     reason = selection.choice.reason
-    if (k := _number_of_groups(selection, limits, options)) != selection.clustering.k:
+    if (k := _number_of_groups(selection, limits, options, k_before)) != selection.clustering.k:
         selection, reason = select(replace(options, k=k)), "size_limits"
     if not limits.hold(selection.clustering.labels, data.counts):
         if options.method == "auto" and selection.clustering.assigner is None:  # it has no borders to move
@@ -39,9 +44,11 @@ def within_limits(select: Callable[[Options], Selection], limits: SizeLimits | N
     return replace(selection, choice=replace(selection.choice, reason=reason))
 
 
-def _number_of_groups(selection: Selection, limits: SizeLimits, options: Options) -> int:
+def _number_of_groups(selection: Selection, limits: SizeLimits, options: Options, k_before: int | None) -> int:
     k, steps, weights = selection.clustering.k, selection.sweep.steps, selection.path.data.scored.weights
-    if options.k is not None or not selection.method.takes_k or selection.choice.reason == "previous":
+    if options.k is not None or not selection.method.takes_k:
+        return k
+    if k in limits.ks and (k == k_before or selection.choice.reason == "previous"):
         return k
     runners_up = selection.choice.alternatives if selection.sweep.path is selection.path else ()
     meeting = (other for other in runners_up if other in steps and limits.hold(steps[other].labels, weights))

@@ -9,6 +9,19 @@ def merged(f: Case) -> Note:
 
 
 @step
+def merged_again(f: Case) -> Note:
+    return Note(
+        f.ngettext(
+            "As in the previous model, group {groups} joins several groups that the method found.",
+            "As in the previous model, groups {groups} each join several groups that the method found.",
+            len(f["groups"]),
+        ),
+        f.gettext("To keep them apart"),
+        f"-k {f['k']}",
+    )
+
+
+@step
 def size_limits(f: Case) -> Note:
     if f["most"] >= f["rows"]:
         return Note(f.gettext("The borders were moved so that every group has at least {least} rows."))

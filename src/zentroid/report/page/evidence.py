@@ -26,7 +26,7 @@ def choice_of_k(subject: Subject) -> Iterator[Block]:
                 "If another division suits your purpose better, ask for it with -k."
             )
         ]
-        if result.options.merge or result.options.min_size or result.options.max_size:
+        if result.is_steered:
             notes.append(_("These are the groups before any merge or size limit."))
         rows = [row for k in result.other_solutions for row in _solution(subject, k)]
         yield Table(["", _("Share"), _("Made of")], rows, " ".join(notes), "solutions")

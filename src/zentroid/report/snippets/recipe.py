@@ -18,8 +18,7 @@ _WIDTH = 96
 
 def repeat_the_fit(result: Result) -> bool:
     """The snippets run plain k-means, so beside any other method, a merge or size limits they are a comparison."""
-    steered = result.options.merge or result.options.min_size or result.options.max_size
-    return isinstance(result.method, KMeans) and not steered
+    return isinstance(result.method, KMeans) and not result.is_steered
 
 
 def scales_by_formula(result: Result) -> bool:
