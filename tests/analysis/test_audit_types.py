@@ -220,3 +220,12 @@ def test_a_refit_keeps_types_levels_and_key():
     again = zentroid.analyse(month(["c"] * 150 + ["b"] * 100 + ["a"] * 50), previous=first)
     plan, rooms, _ = again.model.saved.preparation.variables
     assert (plan.levels, rooms.type, again.to_dict()["key"]) == (("a", "b", "c"), "category", "ref")
+
+
+def test_a_mistyped_answer_is_missing_and_leaves_the_battery_whole():
+    scale = SCALES[0].split("|")
+    table = pl.DataFrame({f"q{item}": rng.choice(scale[1:], N) for item in range(4)})
+    table[0, "q0"], table[1, "q0"] = "Agre", scale[0]
+    columns = audit(table)
+    assert [each.labels for each in columns.variables] == [tuple(scale)] * 4
+    assert finding(columns, "off_scale_texts") == {"column": "q0", "count": 1, "texts": ["Agre"]}

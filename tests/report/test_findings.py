@@ -62,6 +62,7 @@ EXAMPLES = [
     (Finding("logged", columns=["a", "b"]), "--transform none"),
     (Finding("common_scale", count=24), "--scale z"),
     (Finding("minor_valleys"), ""),
+    (Finding("off_scale_texts", column="q1", count=2, texts=["Agre", "Agree!!"]), ""),
     (Finding("merged_again", groups=[2], k=4), "-k 4"),
     (Finding("renamed_columns", columns={"group": "group_input"}), ""),
     (

@@ -34,6 +34,17 @@ def test_a_log_rolls_up_as_the_naive_twin_does():
     assert "Product" not in UNITS.columns
 
 
+@pytest.mark.parametrize("time_of_day", [0, 0.75])
+def test_a_spreadsheets_day_numbers_are_dates(time_of_day):
+    serials = (pl.col("InvoiceDate") - date(1899, 12, 30)).dt.total_days() + time_of_day
+    units, _, findings = rolled(LOG.with_columns(serials), by="CustomerID")
+    assert units.equals(UNITS) and findings["log_dates"]["first"] == str(LOG["InvoiceDate"].min())
+
+
+def test_columns_are_named_in_any_letter_case():
+    assert rolled(LOG, by="customerid", amount=["quantity", "UNITPRICE"], date="invoicedate")[0].equals(UNITS)
+
+
 def test_what_was_taken_and_left_out_is_said():
     findings = rolled(LOG, by="CustomerID")[2]
     assert findings["log_amounts"]["columns"] == ["Quantity", "UnitPrice"]

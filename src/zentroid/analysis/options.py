@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 from zentroid.errors import InputError
 from zentroid.methods import METHODS
+from zentroid.model.model import name_key
 from zentroid.table.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -193,12 +194,18 @@ class Options(Reading):
         return min((option.metadata.get("stage", "read") for option in unlike), key=STAGES.index, default=STAGES[-1])
 
     def for_table(self, present: Collection[str]) -> Self:
-        """With "a,b" read as two columns, unless the table has one of that name."""
+        """With names in the table's letter case, and "a,b" read as two columns unless the table has one so named."""
+        by_key = {name_key(name): name for name in present}
+
+        def spelt(name: str | None) -> Any:
+            return name if name is None or name in present else by_key.get(name_key(name), name)
 
         def split(names: list[str] | None) -> list[str] | None:
             return names and [n for name in names for n in ([name] if name in present else re.split(", *", name))]
 
-        return replace(self, columns=split(self.columns), exclude=split(self.exclude), outcomes=split(self.outcomes))
+        changes = {option: spelt(getattr(self, option)) for option in ("weights", "compare", "by", "date", "invoice")}
+        changes |= {option: split(getattr(self, option)) for option in ("columns", "exclude", "outcomes")}
+        return replace(self, **changes, amount=self.amount and list(map(spelt, self.amount)))
 
 
 _ELSEWHERE = {"n_clusters": "k", "centers": "k", "n_init": "starts", "nstart": "starts", "random_state": "seed"}

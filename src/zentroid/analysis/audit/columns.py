@@ -203,6 +203,9 @@ def _about_reading(
             unanswered[text].append(variable.name)
         if isinstance(variable, Rating) and column.contents.is_worded:
             worded[variable.labels].append(variable.name)
+            if len(slips := variable.unseen(column.contents.source.cells)):
+                texts = slips.unique().sort().to_list()
+                yield Finding("off_scale_texts", column=variable.name, count=len(slips), texts=texts[:3])
         if isinstance(variable, Cycle) and Sign.TYPED not in column.signs:
             yield Finding("cycle", column=variable.name, period=variable.period)
         if isinstance(variable, Category) and has_many_levels(column):

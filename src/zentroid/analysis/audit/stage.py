@@ -35,6 +35,8 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     frame = sample.frame
     if frame.height < 2:
         raise InputError("The table has fewer than two rows of data, so there is nothing to group.")
+    if options.weights in table.strays:
+        raise table.strays[options.weights].error
     weights = row_weights(frame, options.weights)
     if weights is not None and not weights.any():
         raise InputError("Every weight in {column} is 0 or missing. Choose another column.", column=options.weights)

@@ -13,6 +13,7 @@ from zentroid.analysis.audit.typed import retyped
 from zentroid.analysis.options import Options
 from zentroid.analysis.rollup import names
 from zentroid.analysis.rollup.names import named
+from zentroid.analysis.rollup.totals import serials_as_dates
 from zentroid.errors import InputError
 from zentroid.model.recipe import Recipe
 from zentroid.model.values import is_number, numbers, require_columns
@@ -93,7 +94,8 @@ def _date(sample: pl.DataFrame, columns: list[str]) -> str | None:
     """A plain name decides among several columns of dates, and a birthday or a delivery date is never taken."""
     plain, unsuitable = named(columns, names.DATE), named(columns, names.OTHER_DATE)
     unnamed = [name for name in columns if name not in unsuitable and not is_number(sample[name])]
-    return _first(name for name in (*plain, *unnamed) if sample[name].count() and holds_dates(sample[name]))
+    written = _first(name for name in (*plain, *unnamed) if sample[name].count() and holds_dates(sample[name]))
+    return written or _first(name for name in plain if serials_as_dates(sample[name]).dtype == pl.Date)
 
 
 def _amount(sample: pl.DataFrame, measured: list[str], invoice: str | None, quantity: str | None) -> list[str]:

@@ -10,7 +10,7 @@ import polars as pl
 from zentroid.analysis.audit.table import Parts
 from zentroid.analysis.options import Options
 from zentroid.analysis.rollup.choice import chosen_recipe, panel_recipe
-from zentroid.analysis.rollup.totals import unit_totals, without_times
+from zentroid.analysis.rollup.totals import serials_as_dates, unit_totals, without_times
 from zentroid.analysis.rollup.units import CLUSTERED, is_regular, kept_names, unit_frame
 from zentroid.errors import InputError
 from zentroid.findings import Finding
@@ -28,13 +28,14 @@ RollUp = Callable[[Table, Parts, int], tuple[Table, Recipe]]  # given a memory b
 def roll_up_for(options: Options, model: Model | None) -> RollUp | None:
     """What the options ask for. Where they ask for nothing else, a model's own recipe holds."""
     is_silent = (options.amount, options.date, options.invoice) == (None, None, None)
-    if model and model.recipe and is_silent and options.by in (None, model.recipe.by):
+    if model and model.recipe and is_silent and name_key(options.by or model.recipe.by) == name_key(model.recipe.by):
         return partial(_roll_up_like, model.recipe, model.preparation.names)
-    return None if options.by is None else partial(_roll_up, options.by, options)
+    return None if options.by is None else partial(_roll_up, options)
 
 
-def _roll_up(by: str, options: Options, table: Table, parts: Parts, memory: int) -> tuple[Table, Recipe]:
-    sample = _sample(parts)
+def _roll_up(options: Options, table: Table, parts: Parts, memory: int) -> tuple[Table, Recipe]:
+    options = options.for_table(table.columns)
+    by, sample = str(options.by), _sample(parts)
     recipe = chosen_recipe(sample, table.strays, by, options)
     recipe = _with_date_format(recipe, sample, parts, None)
     totals = _totals(recipe, table, parts, memory)
@@ -106,7 +107,7 @@ def _sampled(chosen: Collection[int], numbered: tuple[int, Part]) -> pl.DataFram
 
 
 def _with_date_format(recipe: Recipe, sample: pl.DataFrame, parts: Parts, remembered: DateFormat | None) -> Recipe:
-    if recipe.date is None or sample[recipe.date].dtype in (pl.Date, pl.Datetime):
+    if recipe.date is None or serials_as_dates(sample[recipe.date]).dtype in (pl.Date, pl.Datetime):
         return recipe
     try:
         found = date_format(without_times(sample[recipe.date]))

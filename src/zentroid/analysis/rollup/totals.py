@@ -19,6 +19,7 @@ from zentroid.table import DateFormat, Part, Stray, missing_pattern
 
 _BYTES_PER_ROW = 200  # of the table, in the worst case: each is an order of its own, and is held more than once
 _BYTES_PER_CELL = 32  # likewise, of the other columns
+_SERIAL_OF_1970 = 25_569
 _TIME_OF_DAY = r"(?:T|,? +)\d\d?:\d\d.*"
 
 Reduced = list[pl.DataFrame]  # a row per order; then for each of the recipe's `commonest`, a row per unit and value
@@ -59,8 +60,9 @@ class _Reduction:
         recipe, frame = self.recipe, numbered[1].read()
         keys = {"unit": recipe.by, "invoice": recipe.invoice, "day": recipe.date}
         columns = {key: frame.get_column(name) for key, name in keys.items() if name}
-        if recipe.date and columns["day"].dtype == pl.Datetime:
-            columns["day"] = columns["day"].dt.date()
+        if recipe.date:
+            days = columns["day"]
+            columns["day"] = days.dt.date() if days.dtype == pl.Datetime else serials_as_dates(days)
         sums = pl.DataFrame(columns | self._numbers(frame)).lazy().group_by(list(columns)).agg(self._sums())
         counts = [
             pl.LazyFrame({"unit": columns["unit"], "value": frame.get_column(name)}).group_by("unit", "value").len()
@@ -113,6 +115,14 @@ def _tidied(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
         elif column.dtype.is_float():
             frame = frame.with_columns(column.fill_nan(None))
     return frame
+
+
+def serials_as_dates(cells: pl.Series) -> pl.Series:
+    """A spreadsheet's day numbers from 1970 to 2099, as a date is saved that has lost its format. Other cells stay."""
+    if not (cells.dtype.is_numeric() and cells.count()):
+        return cells
+    days = cells.cast(pl.Float64).fill_nan(None).floor() - _SERIAL_OF_1970
+    return days.cast(pl.Int32).cast(pl.Date) if days.is_between(0, 130 * 365).all() else cells
 
 
 def without_times(cells: pl.Series) -> pl.Series:

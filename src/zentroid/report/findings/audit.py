@@ -103,6 +103,17 @@ def worded_ratings(f: Case) -> Note:
 
 
 @step
+def off_scale_texts(f: Case) -> Note:
+    return Note(
+        f.ngettext(
+            "In {column:q}, one cell holds no answer of the scale and counted as missing: {texts:q}.",
+            "In {column:q}, {count} cells hold no answer of the scale and counted as missing, such as {texts:q}.",
+            f["count"],
+        )
+    )
+
+
+@step
 def no_answers(f: Case) -> Note:
     return Note(f.gettext("In {some}, {texts:q} counted as missing.", some=_some(f)))
 

@@ -18,6 +18,7 @@ from zentroid.model.values import LARGEST, YES_NO, is_number, is_textual, number
 from zentroid.table import Declared, Stray, numbers_among
 
 MOST_POINTS = 11  # of a rating scale
+_SLIPS = 0.005  # of the rows, at most, share a mistyped answer
 _BAND = re.compile(r"(?:[<>≤≥]=? ?)?\d+(?:\+| ?[-–] ?\d+| (?:or|and|oder|und) \w+)?")
 _NO_SLIP = 10  # rows with the same word
 _LEVELS = {"nominal": Sign.DECLARED_NOMINAL, "ordinal": Sign.DECLARED_ORDINAL, "scale": Sign.DECLARED_SCALE}
@@ -181,11 +182,22 @@ def _with_answers(contents: Contents, texts: list[str]) -> Contents:
     if order := in_order(frozenset(texts)):
         answered = contents
     elif not (order := in_order(frozenset(on_scale))):
-        order = _declared_order(contents.source.declared, on_scale)
+        order = _declared_order(contents.source.declared, on_scale) or _order_despite_slips(contents, on_scale)
     if not order:
         return replace(contents, off_scale=answered.off_scale)
     signs = contents.signs | ({Sign.ORDERED_WORDS} if len(order) > 2 and in_order(frozenset(order)) else set())
     return replace(answered, signs=signs, answers=dict(enumerate(order, 1)), is_worded=True)
+
+
+def _order_despite_slips(contents: Contents, texts: list[str]) -> tuple[str, ...]:
+    """The scale that is left without a few mistyped cells, which would otherwise make a category of a rating."""
+    counts = contents.texts.counts if contents.texts else {}
+    rare = [text for text in texts if counts[text] <= _SLIPS * contents.filled]
+    usual = frozenset(texts).difference(rare)
+    order = in_order(usual) if len(usual) > 2 else None
+    for text in rare if order else ():
+        order = in_order(frozenset({*(order or ()), text})) or order
+    return order or ()
 
 
 def _declared_order(declared: Declared, texts: list[str]) -> tuple[str, ...]:
