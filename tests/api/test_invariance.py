@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 from examples import subscribers
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import zentroid
@@ -43,6 +43,7 @@ def test_the_order_of_the_rows(number, method, seed):
 
 @few
 @given(TABLES, METHODS, st.permutations(table(0).columns))
+@example(7, "kmeans", table(0).columns[::-1])  # two of the groups have the same size
 def test_the_order_of_the_columns(number, method, columns):
     assert answer(table(number)[columns], method) == expected(number, method)
 

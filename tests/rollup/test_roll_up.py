@@ -41,6 +41,14 @@ def test_a_spreadsheets_day_numbers_are_dates(time_of_day):
     assert units.equals(UNITS) and findings["log_dates"]["first"] == str(LOG["InvoiceDate"].min())
 
 
+def test_a_code_stays_a_category_after_the_roll_up():
+    log = LOG.with_columns(store_code=pl.col("CustomerID") % 5 * 10 + 101)
+    first = zentroid.analyse(log, by="CustomerID", columns=["amount", "orders", "store_code"], k=2)
+    assert first.result.types["store_code"] == "category"
+    typed = first.with_options(types={"orders": "cycle:7"})
+    assert zentroid.analyse(log, previous=typed).result.types == typed.result.types
+
+
 def test_columns_are_named_in_any_letter_case():
     assert rolled(LOG, by="customerid", amount=["quantity", "UNITPRICE"], date="invoicedate")[0].equals(UNITS)
 

@@ -68,6 +68,7 @@ class Table:
     paths: tuple[Path, ...] = ()
     plain_numbers: bool = True  # the file spells them as any program reads them
     roles: dict[str, str | None] = field(default_factory=dict)  # of computed columns: why one is set aside, or None
+    copied: frozenset[str] = frozenset()  # those of them that hold cells of the input, such as codes, and no figures
 
     @property
     def source(self) -> str:

@@ -91,10 +91,12 @@ def choose_columns(
 
 def _judged(frame: pl.DataFrame, table: Table, named: Named, options: Options) -> dict[str, Column]:
     """About columns that were computed, such as a customer's orders, nothing has to be guessed."""
-    na: dict[str, list[str]] = na_for(options.na, frame.columns) | {name: [] for name in table.roles}
+    na: dict[str, list[str]] = na_for(options.na, frame.columns) | {
+        name: [] for name in table.roles if name not in table.copied
+    }
     columns = judge_columns(frame, table.declared, table.strays, na)
     for name, reason in table.roles.items():
-        if name in columns and (reason == "key" or Sign.NUMBERS in columns[name].signs):
+        if name in columns and name not in table.copied and (reason == "key" or Sign.NUMBERS in columns[name].signs):
             columns[name] = retyped(columns[name], Wish(Type("key" if reason == "key" else "number"), False))
     return columns | {name: retyped(columns[name], wish) for name, wish in named.types.items()}
 
@@ -126,7 +128,7 @@ def _as_named(columns: Mapping[str, Column], wanted: Mapping[str, bool], ours: S
 def _clustered(column: Column, before: AnyVariable | None, named: Named) -> AnyVariable:
     source = column.contents.source
     is_private = column.role in (Role.CONTACT, Role.FREE_TEXT) and Sign.TEXT in column.signs
-    if before is not None and Sign.TYPED not in column.signs:
+    if before is not None and not (Sign.TYPED in column.signs and column.name in named.types):
         variable = like_before(column, before)
     else:
         variable = None if is_private else variable_for(column)

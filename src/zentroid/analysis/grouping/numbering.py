@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from zentroid.analysis.grouping.cross_table import CrossTable, crossed
+from zentroid.analysis.grouping.tally import Totals
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import best_pairing, cross_table
 from zentroid.metrics.partition import overlaps
@@ -34,9 +35,11 @@ class Numbering:
         return np.append(self.numbers, 0)[labels]  # label -1 is no group
 
 
-def by_size(weights: np.ndarray, centers: np.ndarray) -> Numbering:
-    """Largest first, ties broken by the centres."""
-    order = np.lexsort((*centers.T[::-1].round(9), -np.round(weights / weights.sum(), 12)))
+def by_size(totals: Totals) -> Numbering:
+    """Largest first. Of equal ones the more central comes first, and the columns' order in the table has no say."""
+    weights, centers = totals.sums.weight, totals.centers_sd[:, np.argsort(totals.preparation.coordinate_names)]
+    ties = (*centers.T[::-1].round(9), np.linalg.norm(centers, axis=1).round(9))
+    order = np.lexsort((*ties, -np.round(weights / weights.sum(), 12)))
     return Numbering(np.argsort(order) + 1, len(order))
 
 

@@ -85,7 +85,7 @@ def group(audit: Audit, selection: Selection, options: Options, previous: Model 
         limits = None
     keeps_labels, placement = not np.array_equal(groups, placement.group), placement._replace(group=groups)
     tally, totals = _counted(audit, clustering, model, placement)
-    numbering = by_size(totals.sums.weight, totals.centers_sd)
+    numbering = by_size(totals)
     same = np.arange(clustering.k)
     grouping = Grouping(
         clustering, clustering, same, limits, model, placement, keeps_labels, tally, totals, numbering, findings
@@ -179,6 +179,6 @@ def _merged(grouping: Grouping, merged: np.ndarray, audit: Audit, options: Optio
         placement=placement,
         tally=tally,
         totals=totals,
-        numbering=by_size(totals.sums.weight, totals.centers_sd),
+        numbering=by_size(totals),
         findings=tuple(finding.regrouped(merged) for finding in grouping.findings),
     )

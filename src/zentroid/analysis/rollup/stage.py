@@ -157,6 +157,7 @@ def _rolled_table(
         strays={kept[name]: stray for name, stray in table.strays.items() if name in recipe.means},
         declared=declared,
         roles=roles | {kept[recipe.by]: "key"},
+        copied=frozenset(kept[name] for name in recipe.commonest),
     )
     return rolled, msgspec.structs.replace(recipe, days=_days(totals))
 
