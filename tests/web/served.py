@@ -36,10 +36,12 @@ class Server:
 
 
 @contextmanager
-def served(folder, *arguments):
+def served(folder, *arguments, browser=None):
+    """`browser` is a command to stand in for the user's, with %s for the address."""
     (temporary := folder / "temporary").mkdir()
-    command = [sys.executable, "-m", "zentroid", "explore", "--no-browser", "--lang", "en", *map(str, arguments)]
-    environment = os.environ | {"TMPDIR": str(temporary)}
+    command = [sys.executable, "-m", "zentroid", "explore", "--lang", "en", *map(str, arguments)]
+    command += [] if browser else ["--no-browser"]
+    environment = os.environ | {"TMPDIR": str(temporary), "BROWSER": browser or ""}
     with (folder / "errors.txt").open("w") as errors:
         process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder, env=environment

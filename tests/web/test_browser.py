@@ -162,8 +162,11 @@ def test_roles_and_types_of_columns(shop):
 
     button(shop, "Choose automatically").click()
     expect(shop.locator("#columns h2")).to_contain_text("3 of 4 used")
-    shop.get_by_label("Find a column").fill("REV")
-    expect(shop.locator("#columns li b")).to_have_text(["revenue"])
+    shop.get_by_label("Find a column").fill("REV, vis")
+    expect(shop.locator("#columns li b")).to_have_text(["visits", "revenue"])
+    for action, used in ("Leave these out", 1), ("Add these", 3), ("Use only these", 2):
+        button(shop, action).click()
+        expect(shop.locator("#columns h2")).to_contain_text(f"{used} of 4 used")
 
 
 def test_a_log_is_rolled_up(page):
@@ -194,7 +197,7 @@ def test_k_method_scaling_and_sizes(shop):
     shop.get_by_label("Method").select_option(label="DBSCAN")
     expect(button(shop, "One group more")).to_be_disabled()
     expect(names(shop)).to_have_count(3)
-    for name in "Evidence", "Figures":
+    for name in "Evidence", "Figures", "Notes":
         view(shop, name)
         assert_accessible(shop)
     view(shop, "Download")

@@ -2,7 +2,9 @@ import json
 import os
 import signal
 import socket
-from urllib.parse import quote
+import subprocess
+import sys
+from urllib.parse import quote, urlsplit
 
 import psutil
 import pytest
@@ -43,6 +45,15 @@ def test_it_needs_the_secret_and_its_own_host_and_origin(server):
     assert server.request(Host="example.invalid")[0].status == 403
     for origin in "http://example.invalid", "null", "http://127.0.0.1:1":
         assert server.request("change", change, Origin=origin)[0].status == 403
+
+
+@pytest.mark.skipif(os.name == "nt", reason="echo")
+def test_the_browser_is_started_with_an_address_that_works_once(tmp_path):
+    with served(tmp_path, browser="echo %s") as server:
+        invitation = urlsplit(server.process.stdout.readline().strip()).path
+        assert invitation not in server.address
+        assert server.request(invitation)[0].getheader("Location") == urlsplit(server.address).path
+        assert server.request(invitation)[0].status == 403
 
 
 def test_the_page_may_load_nothing_from_elsewhere(server):
@@ -96,3 +107,8 @@ def test_a_missing_table_or_a_taken_port_is_explained(tmp_path, capsys, monkeypa
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["explore", "--port", str(taken.getsockname()[1]), "--lang", "en"]) == 2
     assert ["There is no file" in (said := capsys.readouterr().err), "cannot be used" in said] == [True, True]
+
+
+def test_other_commands_do_not_load_the_server():
+    code = "import sys, zentroid.cli, zentroid.api.analysis; print({'starlette', 'uvicorn'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -115,7 +115,7 @@ class Analysis:
         """The rows and columns as the workbench shows them."""
         from zentroid.api.inspection import Inspection
 
-        return Inspection(self._study, self._open_source.table, self.model.saved)
+        return Inspection(self._study, self._open_source.table, self.model.saved, self._shared.outlines)
 
     def write_rows(self, target: Path) -> None:
         """The rows with their groups, in the format of `result.rows_file`."""

@@ -1,6 +1,7 @@
 """The rows and columns behind a result, as the workbench asks for them."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,8 +19,7 @@ from zentroid.table import Table
 
 PAGE_ROWS = 50
 
-_MOST_COLUMNS = 60  # of a row
-_OUTLINED_ROWS = 3000
+_MOST_COLUMNS = 200  # of a row
 _BINS = 16
 _SAME_GROUP = 0.75  # Jaccard overlap
 
@@ -38,31 +38,17 @@ class Query:
 class Inspection:
     """Of a streamed table, only the first part is listed and compared, so that memory stays within its budget."""
 
-    def __init__(self, study: Study, table: Table, model: Model) -> None:
+    def __init__(self, study: Study, table: Table, model: Model, outlines: dict[Hashable, Outline]) -> None:
+        """All analyses of a table share its `outlines`, which are filled as they are asked for."""
         self._study, self._table, self._model, self._result = study, table, model, study.result
-        self.columns = table.columns
+        self.columns, self._outlines = table.columns, outlines
 
     def outline(self, column: str) -> Outline:
-        """From evenly spaced rows, without the codes that mean missing, and in logarithms where those are clustered."""
-        cells, variable = self._spaced.get_column(column), self._variables.get(column)
-        if variable is None:
-            examples = cells.drop_nulls().head(3).to_list() if _is_plain(cells) else []
-            return Outline(column, (), None, tuple(map(str, examples)), cells.null_count() / len(cells))
-        values = variable.read(cells)
-        values = values[np.isfinite(values)]
-        missing = 1 - len(values) / len(cells)
-        if isinstance(variable, Category | Flag):
-            counts = np.bincount(values.astype(np.intp), minlength=len(variable.level_names))
-            return Outline(column, tuple(counts[:_BINS].tolist()), None, tuple(variable.level_names), missing)
-        if not len(values):
-            return Outline(column, (), None, (), missing)
-        low, high = float(values.min()), float(values.max())
-        bins = min(_BINS, len(variable.levels if isinstance(variable, Rating) else np.unique(values)))
-        if isinstance(variable, Number):
-            [values] = variable.terms(values)
-        halves = values / 2 - values.min() / 2  # so that the range cannot overflow
-        counts = np.histogram(halves / (halves.max() or 1), bins, (0, 1))[0]
-        return Outline(column, tuple(counts.tolist()), (low, high), (), missing)
+        """Of the rows that the analysis decides on, which are all rows unless the table is streamed."""
+        variable = self._variables.get(column)
+        if (key := (column, variable, self._result.options.seed)) not in self._outlines:
+            self._outlines[key] = _outline(self._study.sample.frame.get_column(column), variable)
+        return self._outlines[key]
 
     def members(self, query: Query) -> Members:
         rows, wanted = (
@@ -78,7 +64,9 @@ class Inspection:
         start = PAGE_ROWS * max(min(query.page, (len(positions) - 1) // PAGE_ROWS), 0)
         page, columns = positions[start : start + PAGE_ROWS].tolist(), rows.columns[:_MOST_COLUMNS]
         listed = [Member(row + 1, int(self.groups[row]), _cells(rows, row)) for row in page]
-        return Members(listed, columns, start // PAGE_ROWS, start, len(positions), rows.height)
+        return Members(
+            listed, columns, start // PAGE_ROWS, start, len(positions), rows.height, rows.width - len(columns)
+        )
 
     def dot(self, place: int) -> Member:
         """The row at this place in the result's picture."""
@@ -141,19 +129,31 @@ class Inspection:
         return pl.DataFrame([cells.alias(result.rows_file.renamed.get(cells.name, cells.name)) for cells in columns])
 
     @cached_property
-    def _spaced(self) -> pl.DataFrame:
-        frame = self._study.sample.frame
-        return frame if frame.height <= _OUTLINED_ROWS else frame[_spaced_positions(frame.height)]
-
-    @cached_property
     def _variables(self) -> dict[str, AnyVariable]:
         columns = self._study.audit.columns
         return columns.described | {variable.name: variable for variable in columns.variables}
 
 
-def _spaced_positions(rows: int) -> np.ndarray:
-    """By the golden ratio, since a fixed step could fall in with a table's own period."""
-    return np.sort((np.arange(_OUTLINED_ROWS) * (5**0.5 - 1) / 2 % 1 * rows).astype(np.intp))
+def _outline(cells: pl.Series, variable: AnyVariable | None) -> Outline:
+    """Without the codes that mean missing, and in logarithms where those are clustered."""
+    if variable is None:
+        examples = cells.drop_nulls().head(100).unique(maintain_order=True).to_list()[:3] if _is_plain(cells) else []
+        return Outline(cells.name, (), None, tuple(map(str, examples)), cells.null_count() / len(cells))
+    values = variable.read(cells)
+    values = values[np.isfinite(values)]
+    missing = 1 - len(values) / len(cells)
+    if isinstance(variable, Category | Flag):
+        counts = np.bincount(values.astype(np.intp), minlength=len(variable.level_names))
+        return Outline(cells.name, tuple(counts[:_BINS].tolist()), None, variable.level_names, missing)
+    if not len(values):
+        return Outline(cells.name, (), None, (), missing)
+    ends = float(values.min()), float(values.max())
+    bins = min(_BINS, len(variable.levels) if isinstance(variable, Rating) else pl.Series(values).n_unique())
+    if isinstance(variable, Number):
+        [values] = variable.terms(values)
+    halves = values / 2 - values.min() / 2  # so that the range cannot overflow
+    counts = np.histogram(halves / (halves.max() or 1), bins, (0, 1))[0]
+    return Outline(cells.name, tuple(counts.tolist()), ends, (), missing)
 
 
 def _is_plain(cells: pl.Series) -> bool:

@@ -79,6 +79,7 @@ class SharedSource:
 
     def __init__(self, given: Any, source: Source, resources: ExitStack) -> None:
         self.given, self.source, self._resources = given, source, resources
+        self.outlines: dict[Any, Any] = {}  # of its columns, for `Inspection`
         self._holders: set[int] = set()
 
     def held_by(self, holder: object) -> weakref.finalize:

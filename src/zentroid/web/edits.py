@@ -30,6 +30,13 @@ class SetRole(Struct, tag="role"):
     value: Literal["cluster", "describe", "outcome"]
 
 
+class ChooseColumns(Struct, tag="choose"):
+    """Several at once, to form the groups alone, with the others, or not at all."""
+
+    names: list[str]
+    value: Literal["only", "add", "remove"]
+
+
 class SetType(Struct, tag="type"):
     name: str
     value: str
@@ -52,7 +59,7 @@ class Merge(Struct, tag="merge"):
     groups: list[int]
 
 
-Edit = SetOption | SetRole | SetType | ResetColumns | Rename | Merge
+Edit = SetOption | SetRole | ChooseColumns | SetType | ResetColumns | Rename | Merge
 
 _ABOUT_COLUMNS = ("columns", "outcomes", "types", "weights", "compare")
 _ABOUT_LOG = ("date", "invoice", "amount")
@@ -74,6 +81,8 @@ class Draft:
                     self._set_option(name, value)
                 case SetRole(column, role):
                     self._set_role(column, role)
+                case ChooseColumns(columns, how):
+                    self._choose(columns, how)
                 case SetType(column, kind):
                     self._set_type(column, kind)
                 case ResetColumns():
@@ -115,6 +124,13 @@ class Draft:
         outcomes = [name for name in self.options.get("outcomes", ()) if name != column]
         self.options["outcomes"] = [*outcomes, column] if role == "outcome" else outcomes
         self._drop(*(option for option in ("weights", "compare") if self.options.get(option) == column))
+
+    def _choose(self, columns: list[str], how: str) -> None:
+        """Outcomes, weights and known labels keep their roles."""
+        taken = {*self.options.get("outcomes", ()), self.options.get("weights"), self.options.get("compare")}
+        others = [] if how == "only" else [name for name in self._clustered() if name not in columns]
+        self._drop("merge")
+        self._cluster(others + [name for name in columns if name not in taken and how != "remove"])
 
     def _set_type(self, column: str, kind: str) -> None:
         """The column keeps its role, unless it becomes a key."""

@@ -1,14 +1,17 @@
 """Every solution that any tab has seen, and the analyses of the latest ones."""
 
+import hashlib
 import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from zentroid.analysis.options import STAGES, Options
 from zentroid.api.analysis import Analysis, run
-from zentroid.report.workbench.controls import sheets_of
+from zentroid.report.workbench.controls import sheets_of, takes
 from zentroid.web.edits import Draft, Edit
 from zentroid.web.jobs import JobProgress
 from zentroid.web.storage import TableFile
@@ -19,9 +22,10 @@ _MOST_CELLS = 30_000_000  # that the tables of those beyond the fewest may have 
 
 @dataclass(frozen=True, eq=False)
 class Opened:
-    """A table as one tab opened it. Its analyses share stages, which only one thread may work on at a time."""
+    """An opened table. Its analyses share the fits that follow an audit, on which one thread works at a time."""
 
     file: TableFile
+    key: str = field(default_factory=secrets.token_hex)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -35,6 +39,12 @@ class Solution:
     sheets: Sequence[str] = ()
     lines: Sequence[str] = ()  # the columns before any roll-up
     guessed: dict[str, str] = field(default_factory=dict)  # why columns were set aside before the user chose any
+
+    @property
+    def key(self) -> str:
+        """The same by whichever steps it was reached, so that the page knows a solution that it has pinned."""
+        content = self.table.key, sorted(self.options.items()), sorted(self.names.items())
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[:20]
 
 
 class Solutions:
@@ -65,8 +75,8 @@ class Solutions:
             guessed=solution.guessed if "columns" in draft.options else analysis.result.set_aside,
         )
         self.analysis(solution, lang)  # it refuses names that repeat
-        self.by_key[key := secrets.token_hex(8)] = solution
-        return key
+        self.by_key.setdefault(solution.key, solution)
+        return solution.key
 
     def analysis(self, solution: Solution, lang: str) -> Analysis:
         options = solution.options | {"lang": lang}
@@ -76,23 +86,47 @@ class Solutions:
         return self._computed(solution.table, options | {"names": list((analysis.names | solution.names).values())})
 
     def _computed(self, table: Opened, options: dict[str, Any]) -> Analysis:
-        key = table, repr(sorted(options.items()))
+        """From the table's latest analysis, of which it takes over all stages that it can."""
+        if kept := self._recalled(table, options):
+            return kept
         with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-                return self._kept[key][1]
             latest = next((kept for (other, _), kept in reversed(self._kept.items()) if other is table), None)
-        with table.lock:
-            if latest is None:
-                analysis = run(table.file.path, options, JobProgress())
-            else:
-                analysis = latest[1].changed(dict.fromkeys(latest[0]) | options, JobProgress())
+        if latest is None:
+            return self._keep(table, options, run(table.file.path, options, JobProgress()))
+        given, analysis = latest
+        first_stage = Options.given(options).first_stage_unlike(analysis.result.options)
+        with table.lock if STAGES.index(first_stage) > STAGES.index("audit") else nullcontext():
+            return self._recalled(table, options) or self._keep(
+                table, options, analysis.changed(dict.fromkeys(given) | options, JobProgress())
+            )
+
+    def _recalled(self, table: Opened, options: dict[str, Any]) -> Analysis | None:
         with self._lock:
-            self._kept[key] = options, analysis
-            while len(self._kept) > _MOST_KEPT or (len(self._kept) > _FEWEST_KEPT and self._cells() > _MOST_CELLS):
+            if (key := _key(table, options)) not in self._kept:
+                return None
+            self._kept.move_to_end(key)
+            return self._kept[key][1]
+
+    def _keep(self, table: Opened, options: dict[str, Any], analysis: Analysis) -> Analysis:
+        with self._lock:
+            self._kept[_key(table, options)] = options, analysis
+            while len(self._kept) > _MOST_KEPT or (
+                len(self._kept) > _FEWEST_KEPT and sum(_cells(kept) for _, kept in self._kept.values()) > _MOST_CELLS
+            ):
                 self._kept.popitem(last=False)
         return analysis
 
-    def _cells(self) -> int:
-        results = [analysis.result for _, analysis in self._kept.values()]
-        return sum(result.rows * (len(result.columns) + len(result.set_aside)) for result in results)
+
+def worth_preparing(analysis: Analysis) -> list[int]:
+    """The numbers of groups that the page may have computed ahead, while the user reads."""
+    result = analysis.result
+    has_room = 2 * _FEWEST_KEPT * _cells(analysis) <= _MOST_CELLS  # so that they push out nothing that is shown
+    return [k for k in (result.k + 1, result.k - 1) if k > 1 and has_room and takes(result.options.method, "k")]
+
+
+def _key(table: Opened, options: dict[str, Any]) -> tuple[Opened, str]:
+    return table, repr(sorted(options.items()))
+
+
+def _cells(analysis: Analysis) -> int:
+    return analysis.result.rows * (len(analysis.result.columns) + len(analysis.result.set_aside))

@@ -16,11 +16,13 @@ from zentroid.errors import InputError
 from zentroid.report import page
 from zentroid.report.choice import runners_up, why_k
 from zentroid.report.language import Language
+from zentroid.report.methods import method_explained
 from zentroid.report.page import evidence, groups, method, opening, profiles, provenance
+from zentroid.report.page.blocks import Words
 from zentroid.report.workbench import changes, columns, controls, figures, rows
 from zentroid.report.workbench.words import DOWNLOADS, LANGUAGES, VIEWS, words
 from zentroid.web.jobs import JobProgress
-from zentroid.web.solutions import Solution, Solutions
+from zentroid.web.solutions import Solution, Solutions, worth_preparing
 from zentroid.web.storage import UPLOAD_LIMIT, Storage
 
 
@@ -28,7 +30,7 @@ class Look(Struct):
     """What a tab wants to see. Solutions and tables are given by their keys."""
 
     solution: str
-    view: Literal["groups", "rows", "figures", "evidence", "compare", "assign", "download"] = "groups"
+    view: Literal["groups", "rows", "figures", "evidence", "notes", "compare", "assign", "download"] = "groups"
     before: str | None = None  # in the tab's history
     pins: list[str] = field(default_factory=list)
     against: str | None = None  # one of the pins
@@ -54,8 +56,8 @@ class Views:
     look: Look
     language: Language
 
-    def regions(self) -> dict[str, str]:
-        """HTML by the id of the element that it fills, and the table's name and the headline as plain text."""
+    def regions(self) -> dict[str, Any]:
+        """The view and the settings as HTML, and what else the page needs to know as plain values."""
         subject = self._analysis.subject
         content = getattr(self, f"_{self.look.view}")()
         return {
@@ -63,6 +65,7 @@ class Views:
             "settings": _render("settings.html", self.language, subject=subject, look=self.look, **self._settings()),
             "source": subject.result.source,
             "headline": changes.in_brief(subject)[0],
+            "ahead": worth_preparing(self._analysis),
         }
 
     def dot(self, place: int) -> str:
@@ -83,17 +86,20 @@ class Views:
     def _settings(self) -> dict[str, Any]:
         solution, subject, inspection = self._solution, self._analysis.subject, self._analysis.inspection
         options = subject.result.options
-        shown, left_out = columns.matching(subject, inspection.columns, self.look.find)
+        found = columns.matching(subject.result, inspection.columns, self.look.find)
+        outlines = map(inspection.outline, found[: columns.MOST_CARDS])
         return {
             "options": options,
             "takes_k": controls.takes(options.method, "k"),
             "steps": list(controls.steps(subject)),
-            "why": " ".join([why_k(subject), *runners_up(subject)]),
+            "why": Words(" ".join([why_k(subject), *runners_up(subject)]), "aside"),
+            "explanation": method_explained(subject.result, self.language),
             "sections": controls.controls(options, self.language, inspection.columns, solution.lines, solution.sheets),
-            "cards": [columns.card(subject, inspection.outline(name), solution.guessed) for name in shown],
+            "cards": [columns.card(subject, outline, solution.guessed) for outline in outlines],
+            "usable": [name for name in found if name in subject.result.types and self.look.find.strip()],
             "places": {name: place for place, name in enumerate(inspection.columns)},
             "tally": columns.tally(subject),
-            "left_out": left_out,
+            "left_out": columns.left_out(subject, len(found)),
         }
 
     def _groups(self) -> dict[str, Any]:
@@ -131,8 +137,11 @@ class Views:
         subject = self._analysis.subject
         return {
             "number": [*evidence.choice_of_k(subject), *evidence.criteria_and_sweep(subject)],
-            "blocks": [*method.account(subject), *provenance.preparation_and_cautions(subject)],
+            "blocks": method.account(subject),
         }
+
+    def _notes(self) -> dict[str, Any]:
+        return {"blocks": provenance.preparation_and_cautions(self._analysis.subject)}
 
     def _compare(self) -> dict[str, Any]:
         analysis, pins = self._analysis, self.look.pins

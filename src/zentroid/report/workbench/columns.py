@@ -23,6 +23,13 @@ TYPES = {
     "cycle:12": later("month"),
     "cycle:360": later("angle"),
 }
+# What a clustered column was taken for, by its type.
+_KINDS = {
+    "number": later("measurement"),
+    "rating": later("answer on a scale"),
+    "category": later("has few levels"),
+    "cycle": later("goes round in a circle"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,18 @@ class ColumnCard:
     types: dict[str, str]
 
 
-def matching(subject: Subject, columns: Sequence[str], search: str) -> tuple[list[str], str]:
-    """The columns to show, and a note on any that are left out."""
-    titles, _ = subject.result.titles, subject.language.gettext
-    found = [name for name in columns if search.strip().casefold() in f"{name} {titles.get(name, '')}".casefold()]
-    if len(found) > MOST_CARDS:
-        return found[:MOST_CARDS], _("{count} more. Search for them by name.", count=len(found) - MOST_CARDS)
-    return found, "" if found else _("No column has such a name.")
+def matching(result: Result, columns: Sequence[str], search: str) -> list[str]:
+    """Those whose name or label holds the search, or any of its parts between commas."""
+    parts = [part.strip() for part in search.casefold().split(",") if part.strip()] or [""]
+    texts = {name: f"{name} {result.titles.get(name, '')}".casefold() for name in columns}
+    return [name for name, text in texts.items() if any(part in text for part in parts)]
+
+
+def left_out(subject: Subject, found: int) -> str:
+    _ = subject.language.gettext
+    if found > MOST_CARDS:
+        return _("{count} more. Search for them by name.", count=found - MOST_CARDS)
+    return "" if found else _("No column has such a name.")
 
 
 def tally(subject: Subject) -> str:
@@ -94,8 +106,7 @@ def _reason(subject: Subject, column: str, reason: str | None, guessed: Mapping[
     if reason is not None:
         return _("left out by you") if reason == "not_chosen" else _(REASONS[reason])
     clustered = next(each for each in result.columns if each.name == column)
-    measures = result.types[column] == "number"
-    words = _("added by you") if column in guessed else _("a measurement") if measures else _("an answer or attribute")
+    words = _("added by you") if column in guessed else _(_KINDS[result.types[column]])
     return f"{words}, {_('on a log scale')}" if clustered.logged else words
 
 

@@ -34,3 +34,4 @@ class Members:
     start: int  # rows on earlier pages
     found: int
     searched: int  # fewer than the table has, if it is streamed
+    further_columns: int

@@ -91,4 +91,6 @@ def extent(subject: Subject, members: Members) -> str:
     sentences = [words if members.found else _("No row matches.")]
     if members.searched < subject.result.rows:
         sentences.append(_("Only the table’s first {count} rows are listed here.", count=members.searched))
+    if members.further_columns:
+        sentences.append(_("The download has all columns."))
     return " ".join(sentences)

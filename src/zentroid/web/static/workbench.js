@@ -6,6 +6,7 @@ import { Channel, Problem, words } from "./server.js";
 
 const $ = (id) => document.getElementById(id);
 const [changing, showing, fetching] = [new Channel(), new Channel(), new Channel()];
+const preparing = new Channel({ silent: true });
 
 // All that a reload must not lose. Each tab has a session storage of its own.
 const state = JSON.parse(sessionStorage.getItem(location.pathname)) ?? {
@@ -18,9 +19,11 @@ let problem = null; // the id of a control, and the message beside it
 let unread = null; // the key of a table that could not be opened
 let purpose = "open"; // of the file that is being chosen
 let shownView = null;
+let prepared = {}; // the solution whose neighbours were last asked for, and the request under way
 let isPatching = false;
 
 const current = () => state.history[state.position];
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const save = () => sessionStorage.setItem(location.pathname, JSON.stringify(state));
 
 // Showing
@@ -58,6 +61,17 @@ function draw(solution, regions) {
   updateButtons();
   showProblem();
   watchDots(solution);
+  if (!state.pending && prepared.solution !== solution) prepare(solution, regions.ahead);
+}
+
+/** Has the server compute other numbers of groups while the user reads, so that the next step is at hand. */
+async function prepare(solution, numbers) {
+  const mine = (prepared = { solution });
+  for (const k of numbers) {
+    if (state.pending || prepared !== mine) return;
+    mine.request = { solution, edits: [{ type: "option", name: "k", value: String(k) }] };
+    await preparing.ask("change", mine.request).catch(() => {}); // a failure is told if the user asks for that k
+  }
 }
 
 function updateButtons() {
@@ -123,6 +137,7 @@ function edit(made, control) {
 }
 
 async function change(request, id) {
+  if (!isSame(request, prepared.request)) preparing.cancel();
   state.pending = request;
   save();
   clearProblems();
@@ -131,7 +146,8 @@ async function change(request, id) {
     const solution = await changing.ask("change", request);
     if (request.table) Object.assign(state.look, { view: "groups", find: "", new_rows: null, rows: {} });
     const keepsGroups = !request.table && request.edits.every((made) => made.type === "rename");
-    moveTo(state.position + 1, solution, keepsGroups);
+    if (solution === current()) moveTo(state.position, null, true);
+    else moveTo(state.position + 1, solution, keepsGroups);
   } catch (error) {
     if (error.name === "AbortError") return;
     [state.pending, unread] = [null, request.table];

@@ -1,0 +1,67 @@
+"""From a click in the workbench to the painted groups, in Chromium."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.frame import blobs, duration, installed, print_table
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PAUSE = 1000  # milliseconds between clicks
+
+# Clicks a button or sets a control, and waits for the frame after the one in which the page is no longer busy.
+TIMED = """async ([selector, value]) => {
+    const control = document.querySelector(selector), busy = document.getElementById("busy");
+    const began = performance.now();
+    if (value === null) control.click();
+    else Object.assign(control, { value }).dispatchEvent(new Event("change", { bubbles: true }));
+    do await new Promise(requestAnimationFrame); while (!busy.hidden);
+    await new Promise((painted) => setTimeout(painted));
+    if (document.querySelector("#problem, #trouble:not([hidden])")) throw new Error("the click failed");
+    return (performance.now() - began) / 1000;
+}"""
+
+
+def clicks(page, path: Path) -> dict[str, str]:
+    def timed(*steps: tuple[str, str | None]) -> str:
+        seconds = []
+        for step in steps:
+            page.wait_for_timeout(PAUSE)
+            seconds.append(page.evaluate(TIMED, step))
+        return f"{duration(statistics.median(seconds))} ({duration(max(seconds))})"
+
+    page.set_input_files("#file", path)
+    page.locator("#source", has_text=path.name).wait_for(timeout=300_000)
+    return {
+        "next k": timed(*[("#more", None)] * 3),
+        "any other k": timed(("#k-2", None), ("#k-10", None), ("#option-k", "4")),
+        "other columns": timed(*[(f"#role-{column}", '"describe"') for column in range(3)]),
+        "undo": timed(*[("#undo", None)] * 3),
+    }
+
+
+def run() -> None:
+    if CHROMIUM is None or not installed("playwright"):
+        return
+    from playwright.sync_api import sync_playwright
+
+    command, rows = [sys.executable, "-m", "zentroid", "explore", "--no-browser"], []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server,
+        sync_playwright() as playwright,
+    ):
+        try:
+            page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+            page.goto(server.stdout.readline())
+            for n, d in (1000, 8), (10_000, 8), (10_000, 20), (100_000, 20):
+                pl.DataFrame(blobs(n, d, 5, 8)[0].round(3)).write_csv(path := Path(folder, f"{n}-{d}.csv"))
+                rows.append({"rows x columns": f"{n:,} x {d}", **clicks(page, path)})
+        finally:
+            server.terminate()
+    print_table("From click to groups: the median of three clicks, and the slowest", rows)
