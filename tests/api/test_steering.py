@@ -65,6 +65,13 @@ def test_equal_rows_are_parted_where_a_limit_needs_it():
     assert sizes(zentroid.analyse(table, columns=["a"], k=2, max_size=50)).to_list() == [50, 50]
 
 
+@pytest.mark.parametrize("method", ["kmeans", "medoids"])
+def test_new_rows_join_most_of_their_parted_copies(method):
+    table = pl.DataFrame({"a": np.repeat(list("xyz"), [180, 110, 110]), "b": np.repeat(list("uvw"), [180, 110, 110])})
+    analysis = zentroid.analyse(table, method=method, k=3, max_size=150)
+    assert sizes(analysis).max() == 150 and analysis.model.saved.agreement == 370 / 400
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -76,6 +83,11 @@ def test_equal_rows_are_parted_where_a_limit_needs_it():
         ({"k": 4, "max_size": 200, "merge": "1+2"}, "more rows than --max-size"),
         ({"method": "average", "metric": "precomputed"}, "KMedoids"),
         ({"method": "dbscan", "metric": "haversine"}, "latitude and then longitude"),
+        ({"max_size": 0.1, "k_max": 4}, "at least 10 groups"),
+        ({"columns": ["age"], "row_scale": "center"}, "at least two clustered"),
+        ({"row_scale": "share", "transform": "log"}, "without --transform log"),
+        ({"columns": ["age", "visits"], "types": {"age": "key"}}, "too few rows share"),
+        ({"columns": ["age", "revenue"], "types": {"revenue": "category"}}, "too few rows share"),
         ({"k": 1001}, "at most 1000"),
     ],
 )

@@ -199,6 +199,7 @@ def test_amount_decides_between_log_and_panel():
     [
         (LOG, {"by": "customer"}, "no column customer"),
         (LOG, {"amount": "Quantity"}, "Give --by"),
+        (LOG, {"by": "CustomerID", "types": {"Chanel": "category"}}, "no column Chanel"),
         (LOG, {"by": "CustomerID", "amount": "Channel"}, "Channel holds no amounts"),
         (LOG, {"by": "CustomerID", "date": "Channel"}, "is not a date"),
         (LOG, {"by": "CustomerID", "date": "UnitPrice"}, "is not a date"),

@@ -46,7 +46,7 @@ class Precedent:
     """The previous model, and what it makes of today's rows."""
 
     model: Model
-    cells: np.ndarray  # per distinct row: the point of the model's assigner that takes it
+    cells: np.ndarray  # per distinct row: the point of the model's assigner that takes it, size limits aside
     groups: np.ndarray  # per point: a number for its group before any merge
     has_moved: bool  # `assign` would report drift, or other columns are clustered
 
@@ -59,7 +59,7 @@ class Precedent:
         placement = model.place(values)
         sizes = dict(enumerate(np.bincount(placement.group).tolist()))
         moved = drift(model.baseline, model.preparation.variables, values, sizes, int(placement.outlier.sum()))
-        by_point = msgspec.structs.replace(model.assigner, groups=tuple(range(len(groups))))
+        by_point = msgspec.structs.replace(model.assigner, groups=tuple(range(len(groups))), offsets=None)
         distinct = values[np.flatnonzero(rows.fitted)[audit.data.firsts]]
         return cls(
             model, by_point.assign(model.preparation.scaled(distinct), model.preparation).groups, groups, bool(moved)

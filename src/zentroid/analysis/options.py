@@ -156,6 +156,8 @@ class Options(Reading):
             raise InputError("-k is above --k-max. Give one of them.")
         if self.weights is not None and (self.min_size or self.max_size):
             raise InputError("Size limits count rows, so they cannot follow --weights. Leave one of them out.")
+        if self.row_scale and self.transform == "log":
+            raise InputError("--row-scale takes the values as they are, without --transform log. Give one of them.")
         if self.metric == "precomputed":
             raise InputError(
                 "zentroid analyse needs rows with their values, not the distances between them. For a table of "

@@ -10,6 +10,8 @@ from zentroid.algorithms.kmeans import assign_within_limits
 from zentroid.analysis.options import Options
 from zentroid.errors import InputError
 
+_TIE = 1e-10  # costs that differ by less are equal but for rounding
+
 
 @dataclass(frozen=True)
 class SizeLimits:
@@ -53,5 +55,12 @@ class SizeLimits:
         return bool(self.least - 1e-6 <= sizes.min() and sizes.max() <= self.most + 1e-6)
 
     def met(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The cheapest labels within the limits, given each row's cost in each group, and their offsets."""
-        return assign_within_limits(costs, self.least, self.most)
+        """The cheapest labels within the limits, given each row's cost in each group, and their offsets.
+
+        Equal rows that the limits part lie exactly on a border. The offsets give all of them the group that most have.
+        """
+        labels, offsets = assign_within_limits(costs, self.least, self.most)
+        totals = costs + offsets
+        is_tied = (totals <= totals.min(axis=1, keepdims=True) + _TIE).sum(axis=1) > 1
+        tied = np.bincount(labels[is_tied], minlength=len(offsets))
+        return labels, offsets - 10 * _TIE * np.unique(tied, return_inverse=True)[1]

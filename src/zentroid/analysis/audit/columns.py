@@ -132,6 +132,13 @@ def _clustered(column: Column, before: AnyVariable | None, named: Named) -> AnyV
         variable = like_before(column, before)
     else:
         variable = None if is_private else variable_for(column)
+    if (given := named.types.get(column.name)) and given.is_exact and (variable is None or column.role == Role.KEY):
+        raise InputError(
+            "With --types {column}={kind}, too few rows share a value of that column to form groups. "
+            "Give it another type, or do not cluster it.",
+            kind=given.value.kind,
+            column=column.name,
+        )
     # Numbers of which none repeats, or hundreds of them under a name such as "day", are no levels.
     is_doubtful = before is None and _is_category_by_hint(column) and has_many_levels(column)
     if Sign.NUMBERS in column.signs and (variable is None or is_doubtful):

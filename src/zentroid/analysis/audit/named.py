@@ -62,7 +62,7 @@ class Named:
         require_columns(columns, list(reserved))
         types = types_among(options, columns)
         if options.by is None:  # else they may be for the columns that were rolled up
-            index.listed(options.types)  # each must name a column
+            require_typed_columns(options, columns)
         if clash := [name for name, exact in chosen.items() if exact and (excluded.get(name) or name in reserved)]:
             raise InputError(
                 "The column {column} is to be clustered, but --exclude, --compare or --weights names it too. "
@@ -81,6 +81,11 @@ class Named:
             types,
             index.paired(options.column_weights or {}),
         )
+
+
+def require_typed_columns(options: Options, columns: Sequence[str]) -> None:
+    """Each entry of --types must name one of the columns."""
+    _Index(columns).listed(options.types)
 
 
 def types_among(options: Options, columns: Sequence[str]) -> dict[str, Wish[Type]]:

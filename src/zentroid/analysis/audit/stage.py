@@ -49,6 +49,8 @@ def audit(table: Table, parts: Parts, sample: TableSample, options: Options, pre
     if aggregates is not None:
         columns = replace(columns, findings=(*columns.findings, aggregates.finding))
     preparation = Preparation(columns.variables, row_scale=options.row_scale)
+    if options.row_scale and len(preparation.numeric) < 2:
+        raise InputError("--row-scale needs at least two clustered columns of numbers or ratings. Leave it out.")
     if preparation.nominal:
         sample = sample.within_cells(len(preparation.owners), options.seed)
         frame = sample.frame

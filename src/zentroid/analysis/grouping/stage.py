@@ -18,6 +18,7 @@ from zentroid.blocks.chunks import map_chunks
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.methods.base import Clustering
+from zentroid.methods.data import Data
 from zentroid.methods.prototypes import reaches, saved_assigner
 from zentroid.metrics.partition import group_means
 from zentroid.model.model import Model, Placement, SavedGroup
@@ -79,7 +80,7 @@ def group(audit: Audit, selection: Selection, options: Options, previous: Model 
         model, groups = _within(limits, model, audit)
         placement = model.place(table.rows.values)
         model = structs.replace(model, agreement=float(np.mean(placement.group == groups)))
-        clustering = replace(clustering, labels=groups[fitted][audit.data.firsts] - 1)
+        clustering = replace(clustering, labels=_of_most_copies(groups[fitted] - 1, audit.data, clustering.k))
         findings = (*findings, Finding("size_limits", least=limits.least, most=limits.most, rows=limits.rows))
     else:
         limits = None
@@ -145,6 +146,20 @@ def _within(limits: SizeLimits, model: Model, audit: Audit) -> tuple[Model, np.n
     groups[grouped] = labels + 1
     moved = structs.replace(assigner, offsets=tuple(offsets[assigner.group_array - 1].tolist()))
     return structs.replace(model, assigner=moved), groups
+
+
+def _of_most_copies(labels: np.ndarray, data: Data, k: int) -> np.ndarray:
+    """Per distinct row, the label that most of its copies have."""
+    pairs, copies = np.unique(data.inverse.astype(np.int64) * k + labels, return_counts=True)
+    rows, labels = np.divmod(pairs[np.argsort(copies, kind="stable")], k)
+    commonest = np.empty(len(data.X), np.intp)
+    commonest[rows] = labels  # the last one stays
+    if len(np.unique(commonest)) < k:
+        raise InputError(
+            "So many rows are equal that the size limits would leave a group with nothing of its own. "
+            "Lower --min-size, raise --max-size, or cluster more columns."
+        )
+    return commonest
 
 
 def _counted(audit: Audit, clustering: Clustering, model: Model, placement: Placement) -> tuple[Tally, Totals]:

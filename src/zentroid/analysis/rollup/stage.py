@@ -7,6 +7,7 @@ from functools import partial
 import msgspec
 import polars as pl
 
+from zentroid.analysis.audit.named import require_typed_columns
 from zentroid.analysis.audit.table import Parts
 from zentroid.analysis.options import Options
 from zentroid.analysis.rollup.choice import chosen_recipe, panel_recipe
@@ -42,7 +43,9 @@ def _roll_up(options: Options, table: Table, parts: Parts, memory: int) -> tuple
     if recipe.date and recipe.amount and not (recipe.invoice or options.amount or options.date) and is_regular(totals):
         recipe = panel_recipe(sample, table.strays, by, options)
         totals = _totals(recipe, table, parts, memory)
-    return _rolled_table(table, totals, recipe, memory, [])
+    units, recipe = _rolled_table(table, totals, recipe, memory, [])
+    require_typed_columns(options, list(dict.fromkeys([*table.columns, *units.columns])))
+    return units, recipe
 
 
 def _roll_up_like(

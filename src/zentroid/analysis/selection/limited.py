@@ -32,6 +32,10 @@ def within_limits(
             fewest=limits.ks[0],
             largest=limits.ks[-1],
         )
+    if options.k_max is not None and options.k_max < limits.ks[0]:
+        raise InputError(
+            "--max-size needs at least {fewest} groups, which is above --k-max. Raise one of them.", fewest=limits.ks[0]
+        )
     reason = selection.choice.reason
     if (k := _number_of_groups(selection, limits, options, k_before)) != selection.clustering.k:
         selection, reason = select(replace(options, k=k)), "size_limits"
