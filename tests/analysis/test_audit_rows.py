@@ -1,4 +1,4 @@
-"""Wild rows, gaps and weights."""
+"""Outliers, missing values and weights."""
 
 import numpy as np
 import polars as pl

@@ -21,7 +21,7 @@ def is_loggable(column: Distribution, is_net: bool = False) -> bool:
 
 
 def is_skewed(column: Distribution) -> bool:
-    """With a long upper tail that logs mend. Quantiles decide, so that a few wild rows do not."""
+    """With a long upper tail that logs mend. Quantiles decide, so that a few outliers do not."""
     positive = column[column.values > 0]
     if len(positive) < 15:
         return False

@@ -69,6 +69,6 @@ def _require_enough_rows(values: np.ndarray) -> None:
     lowest, highest = (extreme.reduce(values, initial=np.nan) for extreme in (np.fmin, np.fmax))
     if np.isnan(lowest).any() or not (lowest < highest).any():
         raise InputError(
-            "Fewer than two different rows are left to cluster once those with gaps and wild values are set aside. "
-            "Exclude columns with many gaps, or use --missing fill or --outliers keep."
+            "Fewer than two different rows are left to cluster once incomplete rows and outliers are set aside. "
+            "Exclude columns with many missing values, or use --missing fill or --outliers keep."
         )
