@@ -286,3 +286,9 @@ def test_a_common_word_among_a_few_whole_numbers_is_a_class(tmp_path):
         tmp_path / "t.csv"
     )
     assert analyse(tmp_path / "t.csv").to_dict()["types"]["grade"] == "category"
+
+
+def test_a_code_beside_its_text_counts_once():
+    answers = {name: rng.choice(["north", "south", "west"], N) for name in ("region", "origin", "branch")}
+    table = pl.DataFrame(answers).with_columns(region_code=pl.col("region").rank("dense") * 10)
+    assert audit(table).set_aside == {"region_code": "copy"}

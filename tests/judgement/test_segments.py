@@ -7,6 +7,10 @@ from judgement.judged import blobs, findings, joined, judged
 
 import zentroid
 from zentroid.algorithms.far_groups import FarGroups
+from zentroid.analysis.structure.natural import Natural
+from zentroid.analysis.structure.stage import _dissolves
+from zentroid.methods.data import Data
+from zentroid.methods.mixture import GaussianMixture
 from zentroid.metrics.partition import agreement
 
 
@@ -132,3 +136,11 @@ def test_a_method_that_is_asked_for_gives_any_k_and_an_honest_stability(method, 
         assert agreement(truth, judgement.labels) == 1 and judgement.stability.min() > 0.9
     if k == 7:  # cuts within a normal cloud are arbitrary, and a true refit shows it
         assert judgement.stability.min() < 0.7
+
+
+@pytest.mark.parametrize(("distance", "dissolves"), [(0, True), (10, False)])
+def test_many_groups_are_no_answer_if_refits_do_not_find_them(distance, dissolves):
+    rng = np.random.default_rng(0)
+    data = Data(rng.normal(size=(600, 6)) + distance * rng.normal(size=(12, 6)).repeat(50, axis=0), None, 0)
+    labels, assigner = (fit := GaussianMixture().fit(data.sample, 12, rng)).labels, fit.assigner
+    assert _dissolves(Natural(labels, labels, 5.0, 2.0, "mixture", assigner), data) == dissolves

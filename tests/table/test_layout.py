@@ -174,3 +174,8 @@ def test_faults_are_named(read, text, message):
 
 def test_without_a_header_a_sparse_first_row_stays(read):
     assert read("7,,,\n1,5,3,4\n2,3,1,5\n")["column_1"] == [7, 1, 2]
+
+
+def test_a_case_without_measurements_that_fills_most_text_columns_is_no_note(read):
+    rows = "name,hair,eyes,home,height\n" + "Luke,blond,blue,Tatooine,172\nLeia,brown,brown,Alderaan,150\n" * 3
+    assert read(rows + "Rey,brown,hazel,,\n")["name"][-1] == "Rey"

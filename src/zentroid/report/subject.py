@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from zentroid.analysis.profile.overlap import MOST_TELLING
 from zentroid.analysis.profile.records import Measure, Name, Profile
 from zentroid.analysis.result import Column, Group, Result
-from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
+from zentroid.methods.bootstrap import DOUBTFUL, STABLE
 from zentroid.model.variables import OTHER, Category, Cycle, Flag, Rating
 from zentroid.report.labels import Label, clipped, labels
 from zentroid.report.language import Language, decimals_for

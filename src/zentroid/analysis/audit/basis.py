@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zentroid.analysis.audit.copies import copies
+from zentroid.analysis.audit.copies import copied_categories, copied_numbers
 from zentroid.analysis.audit.evidence.signs import Sign
 from zentroid.analysis.audit.roles import Column, Role
 from zentroid.analysis.audit.typed import level_counts, variable_for
@@ -74,7 +74,9 @@ def choose_basis(columns: Sequence[Column]) -> Basis:
         only_ratings = all(column.contents.answers for column in measured)
         return _basis("measurements", measured + [c for c in others if only_ratings and c.is_coarse], aside, reasons)
     reasons = {c.name: "target" if Sign.NAMED_TARGET in c.signs else "nearly_constant" for c in others}
-    return _basis("mixed" if measured else "categories", measured + telling or others, aside, reasons)
+    copies = copied_categories(telling)
+    chosen = measured + [column for column in telling if column.name not in copies] or others
+    return _basis("mixed" if measured else "categories", chosen, aside, reasons | dict.fromkeys(copies, "copy"))
 
 
 def _idle_numbers(columns: Sequence[Column]) -> dict[str, str]:
@@ -86,7 +88,7 @@ def _idle_numbers(columns: Sequence[Column]) -> dict[str, str]:
     guessed = [column for column in numbers if Sign.TYPED not in column.signs]
     quiet = [c.name for c in guessed if c.contents.commonest > _NEARLY_ALL * c.contents.filled]
     reasons = dict.fromkeys(quiet, "nearly_constant") if 2 * len(quiet) < len(numbers) else {}
-    return reasons | dict.fromkeys(sorted(copies(guessed)), "copy")
+    return reasons | dict.fromkeys(sorted(copied_numbers(guessed)), "copy")
 
 
 def _basis(kind: str, chosen: Sequence[Column], aside: dict[str, str], reasons: dict[str, str]) -> Basis:

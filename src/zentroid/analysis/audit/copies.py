@@ -1,17 +1,19 @@
-"""Measurements that only repeat another in other units, such as a charge beside its minutes, and would count twice."""
+"""Columns that only repeat another and would count twice, such as a charge beside its minutes."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 
 import numpy as np
 
 from zentroid.analysis.audit.roles import Column, Role
+from zentroid.analysis.audit.typed import variable_for
 
 _FEWEST_VALUES = 15  # fewer could rise with another column by chance, or be its classes
 _MOST_COLUMNS = 200
 _SCREENED_ROWS = 500
 
 
-def copies(columns: Sequence[Column]) -> set[str]:
+def copied_numbers(columns: Sequence[Column]) -> set[str]:
     """The names of those that rise or fall with another column without exception. Of each set, the finest stays."""
     numbers = [column for column in columns if column.role == Role.NUMBER and column.contents.is_finite]
     if not 1 < len(numbers) <= _MOST_COLUMNS:
@@ -28,6 +30,19 @@ def copies(columns: Sequence[Column]) -> set[str]:
         if distinct[j] < _FEWEST_VALUES or not any(suspects[j, i] and _follows(values[j], values[i]) for i in kept):
             kept.append(j)
     return {numbers[j].name for j in values if j not in kept}
+
+
+def copied_categories(columns: Sequence[Column]) -> set[str]:
+    """The names of those that divide the rows just as another does, such as a code beside its text. The text stays."""
+    first: dict[bytes, str] = {}
+    categories = [column for column in columns if column.role in (Role.CATEGORY, Role.FLAG) and not column.is_item]
+    for column in sorted(categories, key=lambda column: (column.contents.texts is None, column.name)):
+        variable = variable_for(column)
+        assert variable is not None
+        codes = np.nan_to_num(variable.read(column.contents.source.cells), nan=-np.inf)
+        _, firsts, levels = np.unique(codes, return_index=True, return_inverse=True)
+        first.setdefault(blake2b(firsts[levels].tobytes()).digest(), column.name)
+    return {column.name for column in categories} - {*first.values()}
 
 
 def _values(column: Column, rows: int | None = None) -> np.ndarray:

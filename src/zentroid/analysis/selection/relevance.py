@@ -16,9 +16,9 @@ _FAR_MORE = 1.5
 
 
 def groups_matter(natural: Natural, sweep: Sweep) -> bool:
-    """Not if they are a quirk of a few columns, leave most rows in one varied group, or follow from the segments."""
+    """Not if they dissolve, are a quirk of a few columns, leave the bulk whole, or follow from the segments."""
     sample = sweep.path.data.sample
-    if natural.k == 1 or natural.k not in sweep.steps:
+    if natural.k == 1 or natural.dissolves or natural.k not in sweep.steps:
         return False
     between = _between_by_column(sample, natural.labels)
     carried = np.sort(between)[::-1][: int(_FEW_COLUMNS * len(between))].sum()

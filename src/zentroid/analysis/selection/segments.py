@@ -8,6 +8,7 @@ import numpy as np
 from zentroid.analysis.options import Options
 from zentroid.analysis.selection.choice import Proposal, merits
 from zentroid.analysis.selection.sweep import Sweep
+from zentroid.analysis.structure.stage import HANDFUL
 from zentroid.methods.base import Guide
 from zentroid.methods.data import Data
 from zentroid.metrics.agreement import cross_table
@@ -16,7 +17,6 @@ from zentroid.metrics.partition import overlaps
 LARGE = 0.6  # of the rows
 
 _IF_LARGE = 1 / 3  # of its merit is left to a division with a larger segment
-_HANDFUL = 8
 _TINY, _FEWEST_ROWS = 0.03, 3  # of the rows, and rows
 _SAME = 0.8  # Jaccard index
 
@@ -25,7 +25,7 @@ def segments(sweep: Sweep, k_max: int | None) -> int:
     """The k of most merit among a handful, with no tiny segment if that can be had, and rather no large one."""
     data, merit = sweep.path.data, merits(sweep.rows())
     rows = data.frequencies.sum()
-    most = min(_HANDFUL, max(2, isqrt(int(rows) // 2)), k_max or _HANDFUL)
+    most = min(HANDFUL, max(2, isqrt(int(rows) // 2)), k_max or HANDFUL)
 
     def rank(k: int) -> tuple[bool, float, int]:
         shares = np.bincount(sweep.steps[k].labels, data.scored.weights, k) / data.scored.weights.sum()
@@ -45,7 +45,7 @@ def with_far_groups(proposal: Proposal, options: Options) -> Proposal:
     includes these groups.
     """
     path, data = proposal.path, proposal.path.data
-    far, most = data.far_groups, options.k or options.k_max or _HANDFUL
+    far, most = data.far_groups, options.k or options.k_max or HANDFUL
     if not far or most - len(far) < 2:
         return proposal
     labels = np.full(len(data.X), -1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from zentroid.analysis.grouping.stage import Grouping
 from zentroid.analysis.selection.stage import Selection
-from zentroid.analysis.stability.bootstrap import Refit
+from zentroid.methods.bootstrap import Refit
 from zentroid.methods.data import Sample
 from zentroid.metrics.partition import closed_up, group_means, merged_alike
 from zentroid.model.distances import partial_distances

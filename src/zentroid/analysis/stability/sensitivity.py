@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zentroid.algorithms.distribution import Distribution
-from zentroid.analysis.stability.bootstrap import Refit
 from zentroid.findings import Finding
+from zentroid.methods.bootstrap import Refit
 from zentroid.methods.data import Sample
 from zentroid.metrics.partition import agreement, group_means
 from zentroid.model.preparation import Preparation

@@ -8,13 +8,13 @@ from zentroid.analysis.audit.stage import Audit
 from zentroid.analysis.grouping.stage import Grouping
 from zentroid.analysis.options import Options
 from zentroid.analysis.selection.stage import Selection
-from zentroid.analysis.stability.bootstrap import bootstrap
 from zentroid.analysis.stability.confidence import Confidence
 from zentroid.analysis.stability.refitting import refitting
 from zentroid.analysis.stability.sensitivity import Refits
 from zentroid.analysis.stability.verdict import Evidence, Verdict, evidence, qualifications, verdict
 from zentroid.analysis.structure.stage import Structure
 from zentroid.findings import Finding
+from zentroid.methods.bootstrap import bootstrap
 from zentroid.model.metric import SELF_SCALING
 
 _REFITTED_ROWS = 3000

@@ -8,10 +8,9 @@ import numpy as np
 
 from zentroid.analysis.structure.natural import Natural
 from zentroid.findings import Finding
+from zentroid.methods.bootstrap import DOUBTFUL, STABLE
 from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import linked_sets
-
-STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard indices, after Hennig 2007
 
 Verdict = Literal["separated", "reproducible", "arbitrary"]
 

@@ -25,6 +25,7 @@ class Natural:
     assigner: Assigner | None = None
     crossing: float = 0.0  # the share of links between neighbours that cross a border
     is_gaussian: bool = False  # each group is one Gaussian, and no finer mixture describes the rows better
+    dissolves: bool = False  # refits on resamples give other groups
     component_counts: tuple[int, ...] = (1,)  # of the best mixtures, best first
 
     @property

@@ -15,7 +15,7 @@ REASONS = {
     "many_levels": later("too many different values"),
     "beside_battery": later("beside the questionnaire's items"),
     "nearly_constant": later("nearly always the same"),
-    "copy": later("repeats another column in other units"),
+    "copy": later("repeats another column"),
     "target": later("looks like an outcome"),
     "outcome": later("outcome"),
     "survey_weight": later("survey weight"),

@@ -46,7 +46,8 @@ def minor_valleys(f: Case) -> Note:
     return Note(
         f.gettext(
             "The data thins out in places that these groups cross. That was not used to divide the table, "
-            "because it shows in a few columns only or would leave most rows in one varied group."
+            "because it shows in a few columns only, changes between resamples, or would leave most rows in one "
+            "varied group."
         )
     )
 

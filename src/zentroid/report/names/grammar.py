@@ -12,7 +12,7 @@ _COUNTED = re.compile(
     r"|logins|employees|besuche|bestellungen|käufe|aufträge|anrufe|klicks|kinder|reklamationen|retouren|störungen)",
     re.IGNORECASE,
 )
-_NUMBER_OF = re.compile(r"(?:anzahl der|anzahl|number of|no of|num|n)\s(?=\w{3})", re.IGNORECASE)
+_NUMBER_OF = re.compile(r"(?:anzahl der|anzahl|number of|number|no of|num|n)\s(?=\w{3})", re.IGNORECASE)
 # In English, a low bill length is a short bill.
 _DIMENSIONS = {"length": ("short", "long"), "width": ("narrow", "wide"), "depth": ("shallow", "deep")}
 _DIMENSION = "(?:very )?(?:short|long|narrow|wide|shallow|deep)"

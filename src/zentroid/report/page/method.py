@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from zentroid.analysis.grouping.cross_table import CrossTable
-from zentroid.analysis.stability.verdict import DOUBTFUL, STABLE
+from zentroid.methods.bootstrap import DOUBTFUL, STABLE
 from zentroid.report.labels import clipped
 from zentroid.report.methods import method_explained
 from zentroid.report.page.blocks import Block, Cell, Figures, Fold, Heading, Row, Table, Words

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from zentroid.analysis.profile.records import Outcome
 from zentroid.analysis.result import Group
-from zentroid.analysis.stability.verdict import DOUBTFUL
+from zentroid.methods.bootstrap import DOUBTFUL
 from zentroid.report import summary
 from zentroid.report.findings import Note, alerts
 from zentroid.report.labels import capitalised, clipped, joined

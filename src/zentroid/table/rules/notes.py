@@ -138,7 +138,8 @@ class _NoteFinder:
         if not fits:
             return alone and unlike == [0] and len(first) > self._labels[0][0].stop + 5
         incomplete = any(usual and j not in cells for j, (_, usual) in self._labels.items())
-        return bool(unlike) and incomplete and not cells.keys() & self._numeric
+        is_sparse = 2 * len(cells) <= len(self._labels) + 1
+        return bool(unlike) and incomplete and is_sparse and not cells.keys() & self._numeric
 
     def require_width(self, row: dict[str, Any]) -> None:
         count = row.get(CELLS, self._width)

@@ -86,11 +86,13 @@ def contents_of(source: Source, guessed: Set[float] = frozenset()) -> Contents:
 
 
 def _has_classes(text: Contents) -> bool:
-    """Whether it has few values, each a whole number, a band or a word too common for a slip."""
+    """Whether it has few values, each a whole number, a band or words too common for a slip."""
     if text.texts is None or Sign.FEW_VALUES not in text.signs:
         return False
     counts = text.texts.counts
-    return all(_BAND.fullmatch(cell) or (cell.isalpha() and counts[cell] >= _NO_SLIP) for cell in counts)
+    return all(
+        _BAND.fullmatch(cell) or (cell.replace(" ", "").isalpha() and counts[cell] >= _NO_SLIP) for cell in counts
+    )
 
 
 def _with_numbers(bare: Contents, guessed: frozenset[float]) -> Contents:

@@ -9,6 +9,8 @@ from zentroid.methods.data import Sample
 from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import overlaps
 
+STABLE, DOUBTFUL = 0.75, 0.6  # mean Jaccard indices
+
 Refit = Callable[[Sample, np.ndarray, int], np.ndarray]  # (rows, their reported labels, seed) -> labels
 
 
