@@ -93,6 +93,13 @@ def test_an_option_given_with_its_default_value_is_not_inherited():
     assert (again.method.name, again.totss) == ("kmeans", pytest.approx(900))
 
 
+def test_weights_are_inherited_in_any_letter_case_unless_they_are_switched_off():
+    table = three_groups()[0]
+    first = zentroid.analyse(table.with_columns(w=np.arange(300) % 3 + 1), weights="w")
+    assert zentroid.analyse(table.with_columns(W=2), previous=first).result.options.weights == "W"
+    assert zentroid.analyse(table, previous=first, weights="").result.options.weights is None
+
+
 def test_the_previous_model_is_not_overwritten(january, tmp_path):
     folder = january.save(tmp_path)
     with pytest.raises(zentroid.InputError, match="is an input"):

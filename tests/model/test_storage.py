@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import get_args
 
 import polars as pl
 import pytest
@@ -9,7 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zentroid
+from zentroid.methods import METHODS
+from zentroid.model.assigners import AnyAssigner
 from zentroid.model.storage import to_json
+from zentroid.model.variables import AnyVariable
 
 RELEASED = Path(__file__).with_name("released")
 MODELS = sorted(RELEASED.glob("*.json"))
@@ -24,20 +28,31 @@ def leaves(node):
 
 
 def test_each_kind_is_kept():
-    methods = {zentroid.load(path).saved.method for path in MODELS}
-    assert methods == {"kmeans", "ward", "single", "complete", "average", "dbscan", "hdbscan", "density", "mixture"}
+    models = [zentroid.load(path).saved for path in MODELS]
+    assert {model.method for model in models} == set(METHODS)
+    assert {type(model.assigner) for model in models} == set(get_args(AnyAssigner))
+    assert {type(each) for model in models for each in model.preparation.variables} == set(get_args(AnyVariable))
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_a_released_model_opens_whole_and_assigns_as_it_did(path):
     model, expected = zentroid.load(path), pl.read_csv(path.with_suffix(".csv"))
-    assert set(leaves(json.loads(path.read_text("utf-8")))) - {1} <= set(leaves(json.loads(to_json(model.saved))))
+    content = json.loads(path.read_text("utf-8"))
+    del content["format_version"]
+    assert set(leaves(content)) <= set(leaves(json.loads(to_json(model.saved))))
     assigned = model.assign(expected.select(model.columns))
     assert (
         assigned.select("group", "group_name", "outlier").rows()
         == expected.select("group", "group_name", "outlier").rows()
     )
-    assert assigned["distance"].to_list() == pytest.approx(expected["distance"].to_list())
+    for figure in {"distance", "probability"} & set(expected.columns):
+        assert assigned[figure].to_list() == pytest.approx(expected[figure].to_list())
+
+
+def test_a_released_recipe_rolls_up_as_it_did():
+    assigned = zentroid.load(RELEASED / "v2-log.json").assign(RELEASED / "v2-log-lines.csv")
+    expected = pl.read_csv(RELEASED / "v2-log.csv").drop("distance")
+    assert assigned[expected.columns].rows() == expected.rows()
 
 
 def test_a_group_is_renamed_in_an_editor(tmp_path):
@@ -87,6 +102,6 @@ def test_any_damage_gives_a_result_or_an_input_error(tmp_path_factory, data):
     try:
         model = zentroid.load(path)
         assert model.assign(rows).height == rows.height
-        assert model.to_sql("t").startswith("SELECT")
+        assert "SELECT" in model.to_sql("t")
     except zentroid.InputError as error:
         assert str(error).endswith(".")

@@ -132,7 +132,7 @@ class Options(Reading):
     missing: Literal["auto", "drop", "fill"] = option("auto", COLUMNS, "audit", inherited=True)
     """Leave rows with missing values out of the fit, or fill the values in."""
     weights: str | None = option(None, COLUMNS, "audit", inherited=True)
-    """A column of row weights."""
+    """A column of row weights; "" for none, where a previous model had one."""
     column_weights: dict[str, float] | None = option(None, COLUMNS, "audit", positive=True)
     """A deliberate weight per column, as in revenue=2."""
     compare: str | None = option(None, OUTPUT, "audit")
@@ -148,6 +148,7 @@ class Options(Reading):
         if not isinstance(self.column_weights, dict | None):
             raise InputError("--column-weights takes pairs of column and weight, such as revenue=2.")
         super().__post_init__()
+        object.__setattr__(self, "weights", self.weights or None)
         if self.by is None and (self.amount, self.date, self.invoice) != (None, None, None):
             raise InputError("--amount, --date and --invoice say how to roll a log up. Give --by as well.")
         if self.k is not None and self.height is not None:

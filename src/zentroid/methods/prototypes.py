@@ -1,4 +1,4 @@
-"""The points that stand for the groups in a saved model. None of them is a row of the data."""
+"""The points that stand for the groups in a saved model. Only a medoid is a row of the data."""
 
 import numpy as np
 from msgspec.structs import replace

@@ -8,7 +8,7 @@ MOVED_ROWS = 0.10
 
 
 class Histogram(msgspec.Struct, frozen=True):
-    counts: tuple[int, ...]  # per bin or alpha
+    counts: tuple[int, ...]  # per bin or level
     missing: int
     # For numbers. The edges are means of many rows, and so give no row away.
     edges: tuple[float, ...] = ()
