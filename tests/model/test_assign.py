@@ -133,3 +133,13 @@ def test_a_totals_row_is_not_left_out_in_silence(tmp_path):
     model = zentroid.analyse(table).model
     with pytest.warns(zentroid.LeftOutWarning, match="--keep-rows"):
         assert model.assign(tmp_path / "shops.csv").height == 300
+
+
+def test_a_mixtures_mean_does_not_give_a_lone_row_away():
+    lone = pl.DataFrame({"visits": [77.7], "revenue": [9876.5], "age": [123.4]})
+    table = pl.concat([three_groups(200)[0], lone])
+    analysis = zentroid.analyse(table, method="mixture", k=4, outliers="keep", transform="none")
+    preparation, assigner = analysis.model.saved.preparation, analysis.model.saved.assigner
+    row = assigner.projection(preparation.scaled(lone.to_numpy()))
+    assert np.linalg.norm(assigner.means - row, axis=1).min() > 0.1
+    assert analysis.model.assign(table)["group"].equals(analysis.rows["group"]) and analysis.rows["group"][-1] == 4

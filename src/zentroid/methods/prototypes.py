@@ -1,7 +1,6 @@
 """The points that stand for the groups in a saved model. Only a medoid is a row of the data."""
 
 import numpy as np
-from msgspec.structs import replace
 
 from zentroid.algorithms.kmeans import search
 from zentroid.algorithms.neighbours import nearest_among
@@ -9,7 +8,6 @@ from zentroid.algorithms.sampling import stratified_sample
 from zentroid.methods.base import Clustering
 from zentroid.model.assigners import Assigner, Prototypes
 from zentroid.model.metric import Metric
-from zentroid.model.preparation import as_matrix
 
 SEVERAL = 3  # the fewest rows behind a point
 MOST_POINTS = 2000
@@ -29,13 +27,12 @@ def saved_assigner(clustering: Clustering, X: np.ndarray, labels: np.ndarray, me
 
 def _veiled(assigner: Assigner, X: np.ndarray, labels: np.ndarray) -> Assigner:
     """The point of a group of one or two rows is drawn towards its neighbours, as far as no row changes group."""
-    points, sizes = assigner.point_array.copy(), np.bincount(labels + 1)[1:]
+    sizes = np.bincount(labels + 1)[1:]
     for point in np.flatnonzero(sizes[assigner.group_array] < SEVERAL):
-        own, before = points[point].copy(), assigner.nearest(X).groups
+        unmoved, own, before = assigner, assigner.point_array[point], assigner.nearest(X).groups
         step = _local_means(own[None], X)[0] - own
         for share in 0.5 ** np.arange(12):
-            points[point] = own + share * step
-            assigner = replace(assigner, points=as_matrix(points))
+            assigner = unmoved.moved(point, share * step)
             if np.array_equal(assigner.nearest(X).groups, before):
                 break
     return assigner

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from zentroid.model.sql.terms import Term
 
 
+def with_row_moved(matrix: Matrix, row: int, step: np.ndarray) -> Matrix:
+    return (*matrix[:row], tuple((matrix[row] + step).tolist()), *matrix[row + 1 :])
+
+
 class Assigned(NamedTuple):
     """Per row."""
 
@@ -64,6 +68,10 @@ class Assigner(msgspec.Struct, frozen=True, kw_only=True, dict=True, tag_field="
     def regrouped(self, groups: np.ndarray) -> Self:
         """With each group g replaced by groups[g], which renumbers or merges them."""
         return msgspec.structs.replace(self, groups=tuple(groups[self.group_array].tolist()))
+
+    def moved(self, point: int, step: np.ndarray) -> Self:
+        """With one point shifted by a vector of the clustered space."""
+        return msgspec.structs.replace(self, points=with_row_moved(self.points, point, step))
 
     def is_sound(self, preparation: Preparation) -> bool:
         """Whether a model file that was edited still makes sense."""

@@ -60,6 +60,9 @@ class LatentClasses(Mixture, frozen=True, kw_only=True, tag="latent"):
         is_coded = self.coding.is_sound(preparation.width) and lengths == [sum(self.coding.levels)] * len(self.points)
         return is_coded and self.projection is preparation.projection is None and super().is_sound(preparation)
 
+    def _among_means(self, step: np.ndarray) -> np.ndarray:
+        return np.array([step[number.position] / number.sd for number in self.coding.numbers])
+
     def _width(self, preparation: Preparation) -> int:
         return len(self.coding.numbers)
 

@@ -4,9 +4,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from zentroid.algorithms import mixture
-from zentroid.model.assigners.base import Assigned, Assigner
+from zentroid.model.assigners.base import Assigned, Assigner, with_row_moved
 from zentroid.model.preparation import Matrix, Preparation, Projection, as_matrix
 
 if TYPE_CHECKING:
@@ -72,6 +73,13 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
             variances = np.broadcast_to(fitted.covariances.reshape(k, -1 if d else 0), (k, d))
             costs = map(rows.gaussian, fitted.means, variances, [fitted.number_weights] * k)
         return [cost - np.log(share) for cost, share in zip(costs, fitted.proportions, strict=True)]
+
+    def moved(self, point: int, step: np.ndarray) -> Self:
+        return replace(super().moved(point, step), means=with_row_moved(self.means, point, self._among_means(step)))
+
+    def _among_means(self, step: np.ndarray) -> np.ndarray:
+        """A vector of the clustered space in the space of the means."""
+        return step if self.projection is None else np.array(self.projection.axes) @ step
 
     def is_sound(self, preparation: Preparation) -> bool:
         projection, k = self.projection, len(self.points)
