@@ -28,7 +28,7 @@ def saved_assigner(clustering: Clustering, X: np.ndarray, labels: np.ndarray, me
 def _veiled(assigner: Assigner, X: np.ndarray, labels: np.ndarray) -> Assigner:
     """The point of a group of one or two rows is drawn towards its neighbours, as far as no row changes group."""
     sizes = np.bincount(labels + 1)[1:]
-    for point in np.flatnonzero(sizes[assigner.group_array] < SEVERAL):
+    for point in np.flatnonzero(sizes[assigner.group_array] < SEVERAL).tolist():
         unmoved, own, before = assigner, assigner.point_array[point], assigner.nearest(X).groups
         step = _local_means(own[None], X)[0] - own
         for share in 0.5 ** np.arange(12):
