@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 from zentroid.errors import InputError
 from zentroid.methods import METHODS
-from zentroid.model.model import name_key
-from zentroid.table.options import ReadOptions
+from zentroid.table.options import ReadOptions, name_key
 
 if TYPE_CHECKING:
     MethodName = str

@@ -16,6 +16,7 @@ from zentroid.model.preparation import Preparation
 from zentroid.model.recipe import Recipe
 from zentroid.model.variables import AnyVariable, Number
 from zentroid.table import Spelling, na_for, numbers_among
+from zentroid.table.options import name_key
 
 ADDED_COLUMNS = ("group", "group_name", "distance", "outlier", "incomplete")
 
@@ -155,8 +156,3 @@ class Model(msgspec.Struct, frozen=True, dict=True):
     def _reaches(self) -> tuple[np.ndarray, np.ndarray]:
         numbers, reaches = zip(*sorted((group.group, group.reach) for group in self.groups), strict=True)
         return np.array(numbers), np.array(reaches)
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one column's name share."""
-    return " ".join(name.casefold().split())

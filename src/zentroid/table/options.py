@@ -59,3 +59,8 @@ def _na_entries(na: Any) -> list[str]:
         return [f"{column}={value}" for column, values in na.items() for value in _na_entries(values) or [""]]
     several = isinstance(na, Iterable) and not isinstance(na, str)
     return [str(value).strip() for value in (na if several else [na])]
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one column's name share."""
+    return " ".join(name.casefold().split())

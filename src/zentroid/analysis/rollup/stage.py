@@ -15,9 +15,10 @@ from zentroid.analysis.rollup.totals import serials_as_dates, unit_totals, witho
 from zentroid.analysis.rollup.units import CLUSTERED, is_regular, kept_names, unit_frame
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.model.model import Model, name_key
+from zentroid.model.model import Model
 from zentroid.model.recipe import Recipe
 from zentroid.table import Budget, DateFormat, Declared, Part, Table, date_format, table_of_frame
+from zentroid.table.options import name_key
 
 _SAMPLED_ROWS = 30_000
 _LIKE_PERIOD = 1.25  # orders and amounts from a period that differs by more than this factor are not comparable
