@@ -128,3 +128,13 @@ def test_an_answer_that_only_repeats_another_column_is_read_as_no():
     assert (finding["answers"], finding["columns"]) == (["ohne Netz"], list(extras))
     assert not analysis.model.assign(table)["incomplete"].any()
     assert not zentroid.analyse(table, previous=analysis).rows["incomplete"].any()
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_rows_that_all_repeat_count_as_rows(weights):
+    rng = np.random.default_rng(0)
+    kind = rng.choice(3, 30_000, p=[0.5, 0.3, 0.2])
+    answers = {name: np.where(rng.random(30_000) < 0.7, kind, rng.integers(3, size=30_000)) for name in "abcd"}
+    table = pl.DataFrame({name: np.array(["red", "green", "blue"])[codes] for name, codes in answers.items()})
+    analysis = zentroid.analyse(table.with_columns(w=rng.uniform(0.5, 2, 30_000)), columns="a:d", weights=weights)
+    assert analysis.result.k == 3 and np.mean(analysis.rows["group"].to_numpy() == kind + 1) > 0.9

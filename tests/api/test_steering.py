@@ -65,7 +65,7 @@ def test_equal_rows_are_parted_where_a_limit_needs_it():
     assert sizes(zentroid.analyse(table, columns=["a"], k=2, max_size=50)).to_list() == [50, 50]
 
 
-@pytest.mark.parametrize("method", ["kmeans", "medoids"])
+@pytest.mark.parametrize("method", ["kmeans", "medoids", "mixture"])
 def test_new_rows_join_most_of_their_parted_copies(method):
     table = pl.DataFrame({"a": np.repeat(list("xyz"), [180, 110, 110]), "b": np.repeat(list("uvw"), [180, 110, 110])})
     analysis = zentroid.analyse(table, method=method, k=3, max_size=150)

@@ -49,7 +49,7 @@ class Data:
         distinct = distinct_rows(X if filled is None else np.hstack([X, filled]))
         self.X = distinct.rows if filled is None else X[distinct.firsts]
         self.firsts, self.inverse, self.counts = distinct.firsts, distinct.inverse, distinct.counts
-        self.seed, self.preparation = seed, preparation
+        self.seed, self.preparation, self._row_weights = seed, preparation, weights
         self.units, self._filled = (None if rows is None else rows[self.firsts] for rows in (units, filled))
         self.weights = np.bincount(self.inverse, weights).astype(float)
         self.frequencies = np.bincount(self.inverse, as_frequencies(weights)).astype(float)
@@ -74,7 +74,8 @@ class Data:
     @cached_property
     def fitter(self) -> Fitter:
         """Of latent classes. The search for them and the sweep over k share its fits."""
-        return Fitter.as_evidence(self.coded, self.seed)
+        row_weights = np.ones(len(self.inverse)) if self._row_weights is None else self._row_weights
+        return Fitter.as_evidence(self.coded, self.seed, row_weights)
 
     @cached_property
     def coded(self) -> mixture.Data:

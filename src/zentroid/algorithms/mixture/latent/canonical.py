@@ -48,8 +48,11 @@ class Arrangement:
     def sample(self, rng: np.random.Generator) -> Data:
         """Each distinct row once, with the weight of its copies; a large table is sampled by weight."""
         order = np.argsort(self._row_keys)
-        keys = self._row_keys[order]
-        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+        contents = self._content_keys()[order]
+        if ((np.diff(self._row_keys[order]) == 0) & (np.diff(contents) != 0)).any():
+            by_both = np.lexsort((contents, self._row_keys[order]))
+            order, contents = order[by_both], contents[by_both]
+        firsts = np.flatnonzero(np.append(True, (np.diff(self._row_keys[order]) | np.diff(contents)) != 0))
         weights = np.add.reduceat(self._data.weights[order], firsts)
         shuffled = rng.permutation(np.flatnonzero(weights))
         rows, weights = order[firsts[shuffled]], weights[shuffled]
@@ -97,6 +100,14 @@ class Arrangement:
             for slots, keys, key in zip(self._slots, slot_keys, category_keys, strict=True):
                 row_keys += _hash(keys + key)[slots]
         return row_keys, number_keys, category_keys, slot_keys
+
+    def _content_keys(self) -> np.ndarray:
+        """They tell rows apart that mirror each other, as in a balanced design, and so have one row key."""
+        keys = np.zeros(len(self._row_keys), np.uint64)
+        values = np.nan_to_num((self._data.numbers + 16.0).astype(np.float32), nan=np.inf).view(np.uint32)
+        for column in (*values.T[self._numbers], *(self._slots[j] for j in self._categories)):
+            keys = _hash(keys + column.astype(np.uint64) + np.uint64(1))
+        return keys
 
     def _by_slot(self, values: np.ndarray) -> list[np.ndarray]:
         pairs = zip(self._slots, self._data.levels, strict=True)

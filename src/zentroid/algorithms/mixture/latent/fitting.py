@@ -57,11 +57,16 @@ class Fitter:
         self._weighted: dict[int, Fit] = {}
 
     @classmethod
-    def as_evidence(cls, data: Data, seed: int = 0) -> Self:
-        """Whole weights from 1 up count rows. Others are survey weights, and worth Kish's effective sample size."""
-        weights, shares = data.weights, data.weights / data.weights.sum()
+    def as_evidence(cls, data: Data, seed: int = 0, row_weights: np.ndarray | None = None) -> Self:
+        """Whole weights from 1 up count rows. Others are survey weights, and worth Kish's effective sample size.
+
+        Where equal rows have been merged in `data`, `row_weights` are the weights before that.
+        """
+        weights = data.weights if row_weights is None else row_weights
+        shares = weights / weights.sum()
         are_counts = weights[weights > 0].min() == 1 and np.array_equal(weights, weights.round())
-        return cls(data if are_counts else replace(data, weights=shares / (shares @ shares)), seed)
+        effective = data.weights / data.weights.sum() / (shares @ shares)
+        return cls(data if are_counts else replace(data, weights=effective), seed)
 
     def weighted(self, k: int) -> Fit:
         """Independent columns, weighed down by their redundancy. These fits are compared to choose k."""
