@@ -88,4 +88,5 @@ def _hierarchies_and_densities(X: np.ndarray) -> Iterator[Job]:
 
 def _analyses(X: np.ndarray) -> Iterator[Job]:
     yield partial(zentroid.analyse, zentroid.PENGUINS)
+    yield partial(zentroid.analyse, zentroid.PENGUINS, columns=["species", "island", "sex", "body_mass_g"])
     yield partial(zentroid.analyse, X, method="mixture")

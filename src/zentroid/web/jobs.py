@@ -15,7 +15,7 @@ from zentroid.report.language import Language
 from zentroid.report.progress import COMPILING, STAGES
 from zentroid.report.workbench.words import about_failure, about_rows_done
 
-_LAST_WAIT = 5  # seconds, for cancelled work to reach the end of its stage
+_LAST_WAIT = 2  # seconds, for cancelled work to reach the end of its stage
 
 _current: ContextVar["Job"] = ContextVar("job")
 

@@ -87,12 +87,13 @@ def assigned(subject: Subject, source: str, assignment: Assignment, notes: Seque
         yield Callout(_("Drift"), _("The new rows differ from those that the groups were fitted on."), "arbitrary")
     else:
         yield Callout(_("No drift"), _("Nothing has moved beyond chance and by enough to matter."), "separated")
+    findings = [*assignment.drift, *notes]
+    yield Notes(cautions(findings, language))
     head: list[Cell | str] = [_("Group"), capitalised(subject.units)]
     head += [Cell(_("Share before"), style="barred"), Cell(_("Share now"), style="barred")]
     note = " ".join(unplaced(assignment.outliers, assignment.ungrouped, language))
     yield Table([*head, Cell(_("Change"), _("percentage points"))], rows, note, "groups stacked")
-    findings = [*assignment.drift, *notes]
-    yield Notes([*cautions(findings, language), *steps(findings, language)])
+    yield Notes(steps(findings, language))
 
 
 def command_lines(subject: Subject, path: str | None) -> Iterator[Block]:
