@@ -28,21 +28,18 @@ TIMED = """async ([selector, value]) => {
 
 
 def clicks(page, path: Path) -> dict[str, str]:
-    def timed(*steps: tuple[str, str | None]) -> str:
-        seconds = []
-        for step in steps:
-            page.wait_for_timeout(PAUSE)
-            seconds.append(page.evaluate(TIMED, step))
-        return f"{duration(statistics.median(seconds))} ({duration(max(seconds))})"
+    def timed(selector: str, value: str | None = None, pause: int = PAUSE) -> float:
+        page.wait_for_timeout(pause)
+        return page.evaluate(TIMED, [selector, value])
 
     page.set_input_files("#file", path)
     page.locator("#source", has_text=path.name).wait_for(timeout=300_000)
-    return {
-        "next k": timed(*[("#more", None)] * 3),
-        "any other k": timed(("#k-2", None), ("#k-10", None), ("#option-k", "4")),
-        "other columns": timed(*[(f"#role-{column}", '"describe"') for column in range(3)]),
-        "undo": timed(*[("#undo", None)] * 3),
-    }
+    seconds = {"next k": [timed("#more") for _ in range(3)], "other columns": [], "far k, at once": []}
+    for column, k in enumerate([2, 10, 4]):
+        seconds["other columns"].append(timed(f"#role-{column}", '"describe"'))
+        seconds["far k, at once"].append(timed("#option-k", str(k), pause=0))  # before the server can have prepared it
+    seconds["undo"] = [timed("#undo") for _ in range(3)]
+    return {name: f"{duration(statistics.median(times))} ({duration(max(times))})" for name, times in seconds.items()}
 
 
 def run() -> None:

@@ -11,12 +11,12 @@ from typing import Any
 
 from zentroid.analysis.options import STAGES, Options
 from zentroid.api.analysis import Analysis, run
-from zentroid.report.workbench.controls import sheets_of, takes
+from zentroid.report.workbench.controls import sheets_of, steps, takes
 from zentroid.web.edits import Draft, Edit
 from zentroid.web.jobs import JobProgress
 from zentroid.web.storage import TableFile
 
-_FEWEST_KEPT, _MOST_KEPT = 4, 40  # analyses
+_FEWEST_KEPT, _MOST_KEPT = 4, 100  # analyses
 _MOST_CELLS = 30_000_000  # that the tables of those beyond the fewest may have together
 
 
@@ -118,10 +118,11 @@ class Solutions:
 
 
 def worth_preparing(analysis: Analysis) -> list[int]:
-    """The numbers of groups that the page may have computed ahead, while the user reads."""
+    """The numbers of groups to compute while the user reads: the nearest on offer, as far as there is room."""
     result = analysis.result
-    has_room = 2 * _FEWEST_KEPT * _cells(analysis) <= _MOST_CELLS  # so that they push out nothing that is shown
-    return [k for k in (result.k + 1, result.k - 1) if k > 1 and has_room and takes(result.options.method, "k")]
+    offered = [step.k for step in steps(analysis.subject) if step.k != result.k and takes(result.options.method, "k")]
+    room = _MOST_CELLS // (4 * _cells(analysis))  # most of the memory is for what the user has seen
+    return sorted(offered, key=lambda k: (abs(k - result.k), -k))[:room]
 
 
 def _key(table: Opened, options: dict[str, Any]) -> tuple[Opened, str]:

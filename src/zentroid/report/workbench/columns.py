@@ -103,6 +103,8 @@ def _type(subject: Subject, column: str, reason: str | None) -> str:
 
 def _reason(subject: Subject, column: str, reason: str | None, guessed: Mapping[str, str]) -> str:
     result, _ = subject.result, subject.language.gettext
+    if reason in ("text", "flag", "code"):  # the report names just the type, which the card shows anyway
+        return _("measurements go first")
     if reason is not None:
         return _("left out by you") if reason == "not_chosen" else _(REASONS[reason])
     clustered = next(each for each in result.columns if each.name == column)
