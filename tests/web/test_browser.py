@@ -314,7 +314,7 @@ def test_next_months_rows_are_assigned(shop, tmp_path):
     expect(shop.locator(".callout")).to_contain_text("No drift")
     later = SHOP.with_columns(pl.col("age") + 15)
     drop(shop, "june.csv", later.write_csv().encode())
-    expect(shop.locator("#view .notes")).to_contain_text("“age” has shifted")
+    expect(shop.locator("#view .notes").first).to_contain_text("“age” has shifted")
     assert_accessible(shop)
     rows = downloaded(shop, shop.get_by_role("link", name="Download the assigned rows"), tmp_path)
     with pytest.warns(zentroid.DriftWarning):
