@@ -132,3 +132,8 @@ def test_groups_that_are_not_round_have_other_solutions_too():
     analysis = zentroid.analyse(rings(), lang="en")
     three = next(solution for solution in analysis.to_dict()["other_solutions"] if solution["k"] == 3)
     assert [group["name"] for group in three["groups"]] == list(analysis.with_options(k=3).names.values())
+
+
+def test_time_spans_can_be_the_key():
+    table = three_groups(60)[0].with_columns(lap=pl.duration(seconds=pl.int_range(60)))
+    assert zentroid.analyse(table, types={"lap": "key"}).to_dict()["key"] == "lap"

@@ -98,6 +98,15 @@ def test_a_refit_keeps_a_mixture():
     assert np.mean(groups(again)[::2] == groups(first)) > 0.98
 
 
+def test_groups_of_several_components_are_refitted_without_pca_too():
+    rng = np.random.default_rng(0)
+    along = rng.uniform(-3, 3, 1200)
+    bands = np.column_stack([along, along**2 + 12 * (np.arange(1200) % 2), *rng.normal(size=(3, 1200))])
+    analysis = zentroid.analyse(bands @ rng.normal(size=(5, 9)), pca=5, method="mixture")
+    assert len(analysis.model.saved.assigner.groups) > analysis.result.k
+    assert analysis.to_dict()["without_pca"]["ari"] > 0.8
+
+
 def test_groups_that_differ_only_in_a_minor_direction_are_found():
     rng = np.random.default_rng(0)
     truth = np.arange(300) % 2

@@ -57,7 +57,8 @@ class _MixturePath(Path):
             return super().refit(like, sample, labels, seed)
         reduced = Reduced.of(sample.values, rng)
         data = _weighted(reduced, sample)
-        starts = [cells(data, before.k, rng), started(data, like.assigner.components(sample.values))]
+        reported = like.assigner.components(self.data.X[sample.rows])  # the sample may be in other coordinates
+        starts = [cells(data, before.k, rng), started(data, reported)]
         starts = starts if before.covariance_type == "tied" else list(map(with_own_covariances, starts))
         best = max((mixture.em(data, start, prior_for(data)) for start in starts), key=lambda fit: fit.log_likelihood)
         components = occupied(best.mixture, reduced.points)[1]

@@ -18,6 +18,7 @@ from zentroid.analysis.profile.silhouettes import Silhouettes
 from zentroid.analysis.result import Column, Group, Spread
 from zentroid.analysis.stability.stage import Stability
 from zentroid.errors import InputError
+from zentroid.model.values import is_textual
 from zentroid.model.variables import Category, Cycle, Flag, Number
 
 _TYPICAL = 3
@@ -102,7 +103,7 @@ def curves(namer: Namer, grouping: Grouping, profiles: Sequence[Profile]) -> Cur
 def has_named_rows(audit: Audit) -> bool:
     """Whether the rows are few, and have names that a reader knows rather than codes."""
     keys = audit.table.rows.keys
-    if keys is None or len(keys) > _MOST_LISTED or not audit.table.is_whole:
+    if keys is None or not is_textual(keys) or len(keys) > _MOST_LISTED or not audit.table.is_whole:
         return False
     return 2 * keys.cast(str).str.contains(r"^\D*\p{L}{2}\D*$|\p{L}{3}\D*\s\p{L}{3}").sum() > len(keys)
 

@@ -71,7 +71,7 @@ PERSON = Words(
 THING = Words(
     "account invoice order product prod item article store shop serial part case record row ticket contract",
     "policy card household hh session transaction loan batch lot firm company school site device artikel auftrag",
-    "facture commande",
+    "flight facture commande",
 )
 PERSONAL = Words("surname firstname lastname fullname username vorname nachname familienname")
 POSTCODE = Words("-plz npa zip zipcode postcode postal postalcode -邮编 -leitzahl")
