@@ -29,7 +29,7 @@ def leading_table(subject: Subject, lines: float) -> Table:
 
     def height(measures: Sequence[Measure]) -> float:
         return sum(
-            0.35 + 0.65 * math.ceil(len(_name(subject, measure).text) / (_NAME_WIDTH - result.k))
+            0.35 + 0.65 * math.ceil(len(_name(subject, measure).text) / (_NAME_WIDTH - _across(subject)))
             for measure in measures
         )
 
