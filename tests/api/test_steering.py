@@ -128,3 +128,8 @@ def test_places_are_clustered_in_kilometres_across_the_date_line(eps):
     analysis = zentroid.analyse(table, method="dbscan", metric="haversine", eps=eps)
     assert adjusted_rand_score(np.arange(300) // 100, analysis.rows["group"].fill_null(0)) > 0.85
     assert analysis.to_dict()["columns"] == ["lat", "lng"] and 0.2 < analysis.to_dict()["density"]["eps"] <= 5
+
+
+def test_rows_of_one_pattern_are_equal_once_scaled():
+    table = pl.DataFrame(np.random.default_rng(0).lognormal(size=(200, 2)))
+    assert zentroid.analyse(table, row_scale="z").sweep["k"].max() == 2

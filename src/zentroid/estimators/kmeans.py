@@ -1,7 +1,8 @@
 """scikit-learn's KMeans on zentroid's engine."""
 
 import warnings
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -121,8 +122,7 @@ class KMeans(cluster.KMeans):
             raise ValueError(f"n_samples={count} should be >= n_clusters={k}.")
         limits = Limits.of(self.size_min, self.size_max, count, k) if limited else None
 
-        rng = self._generator()
-        starts, passes = self._starts(rows, blocks, count, rng)
+        starts, passes = self._starts(rows, blocks, count)
         rules = self._rules(blocks)
         fit: Fit
         self.offsets_ = None
@@ -130,7 +130,7 @@ class KMeans(cluster.KMeans):
             fit = finish(blocks, starts.astype(X.dtype), **rules)
             self.labels_ = lazy_labels(partial(_labels, fit.centers, None, self.metric), X)
         elif limits:
-            fit = self._within_limits(rows[0], starts, limits, rng, rules)
+            fit = self._within_limits(rows[0], starts, limits, rules)
             self.labels_, self.offsets_ = fit.labels, fit.offsets
         else:
             fit = lloyd(rows[0], starts, rows[1], **rules)
@@ -171,10 +171,12 @@ class KMeans(cluster.KMeans):
         return tags
 
     def _validate_params(self) -> None:
-        """Only those that were set: checking all would take a tenth of a small fit's time."""
-        defaults = {"n_clusters": 8, **(KMeans.__init__.__kwdefaults__ or {})}
-        given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
-        validate_parameter_constraints(self._parameter_constraints, given, type(self).__name__)
+        """A plain value is checked once only, since checking all each time would take a tenth of a small fit."""
+        check: Callable[..., None]
+        for name in KMeans._parameter_constraints:
+            value = getattr(self, name)
+            check = _check_parameter if isinstance(value, str | int | float | None) else _check_parameter.__wrapped__
+            check(type(self), name, value)
 
     @property
     def _per_square(self) -> float:
@@ -207,9 +209,7 @@ class KMeans(cluster.KMeans):
         function = partial(cosine_distances if self.metric == "cosine" else distances, centers=self.cluster_centers_)
         return lazy_columns(function, X, len(self.cluster_centers_)) if is_lazy(X) else function(X)
 
-    def _starts(
-        self, rows: Rows | None, blocks: Blocks[Rows], count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, int]:
+    def _starts(self, rows: Rows | None, blocks: Blocks[Rows], count: int) -> tuple[np.ndarray, int]:
         """The centres that Lloyd's iteration starts from on all rows, and the iterations that went into them."""
         k, searching, asked = self.n_clusters, self.algorithm == "auto", self._asked_starts
         self._n_init = asked or (1 if self._is_warm or self.init == "k-means++" else 10)
@@ -221,6 +221,7 @@ class KMeans(cluster.KMeans):
             # Single rows' moves know neither limits nor the sphere, and would lead away from a start that does.
             plain = self.metric == "euclidean" and self.size_min is None and self.size_max is None
             return settle(blocks, centers, self.max_iter)[:2] if searching and plain else (centers, 0)
+        rng = self._generator()
         if self.init == "k-means++":
             if searching:
                 return propose(blocks, count, k, asked, rng, self.max_iter)[:2]
@@ -253,11 +254,10 @@ class KMeans(cluster.KMeans):
             "report": report if self.verbose else None,
         }
 
-    def _within_limits(
-        self, X: Any, starts: np.ndarray, limits: Limits, rng: np.random.Generator, rules: dict[str, Any]
-    ) -> LimitedPartition:
+    def _within_limits(self, X: Any, starts: np.ndarray, limits: Limits, rules: dict[str, Any]) -> LimitedPartition:
         offsets = np.zeros(self.n_clusters)
         if self.algorithm == "auto" and not self._is_warm:
+            rng = self._generator()
             starts, offsets = propose_within_limits(X, starts, limits, self._asked_starts, rng, self.max_iter)
         ends = (limited_lloyd(X, centers, limits, offsets, **rules) for centers in np.array(starts, ndmin=3))
         return min(ends, key=lambda end: end.inertia)
@@ -304,3 +304,8 @@ def _ending(fit: Fit, tol: float) -> str:
     """In scikit-learn's words, which count iterations from 0."""
     reason = f"center shift {fit.shift} within tolerance {tol}" if fit.shift else "strict convergence"
     return f"Converged at iteration {fit.iterations - 1}: {reason}." if fit.converged else "Stopped by max_iter."
+
+
+@lru_cache(256, typed=True)
+def _check_parameter(estimator: type[KMeans], name: str, value: object) -> None:
+    validate_parameter_constraints(estimator._parameter_constraints, {name: value}, estimator.__name__)

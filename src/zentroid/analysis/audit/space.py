@@ -52,7 +52,9 @@ class Space:
         return self.preparation.projected(self.scaled(values))
 
     def fitted_rows(self, rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
-        return self.matrix(rows.fitted_values), rows.fitted_weights
+        X = self.matrix(rows.fitted_values)
+        # Rows of one pattern differ only by rounding once they are scaled, and must count as equal.
+        return X if self.preparation.row_scale is None else X.round(10), rows.fitted_weights
 
 
 def space_for(table: ScreenedTable, scale: str, options: Options) -> Space:
