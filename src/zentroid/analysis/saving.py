@@ -14,13 +14,9 @@ from zentroid.model.model import Model
 from zentroid.model.variables import Number
 from zentroid.table import Spelling
 
-_BASELINE_ROWS = 50_000
-
 
 def saved_model(spelling: Spelling, audit: Audit, separated: int, grouping: Grouping, result: Result) -> Model:
-    model, numbering, rows = grouping.model, grouping.numbering, audit.table.rows
-    ordinary = np.flatnonzero(~rows.is_outlier)  # an outlier would show through the mean and deviation
-    values = rows.values[ordinary[:: -(-len(ordinary) // _BASELINE_ROWS)]]
+    model, numbering = grouping.model, grouping.numbering
     groups = tuple(
         replace(
             model.groups[label],
@@ -31,7 +27,6 @@ def saved_model(spelling: Spelling, audit: Audit, separated: int, grouping: Grou
         for label, group in zip(numbering.order, result.groups, strict=True)
     )
     sizes = {group.number: group.size + group.assigned for group in result.groups}
-    histograms = tuple(v.histogram(column) for v, column in zip(model.preparation.variables, values.T, strict=True))
     schema = audit.table.sample.frame.schema
     variables = tuple(
         v.but(is_duration=schema[v.name] == pl.Duration) if isinstance(v, Number) else v
@@ -46,6 +41,6 @@ def saved_model(spelling: Spelling, audit: Audit, separated: int, grouping: Grou
         spelling=spelling,
         has_group_column=any(name.casefold() in ("group", "group_name") for name in schema),
         highest_number=numbering.highest,
-        baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), histograms),
+        baseline=Baseline(sizes, min(grouping.tally.beyond_reach, sum(sizes.values())), audit.histograms),
     )
     return with_heritage(model, result.options, result.choice.reason, separated)

@@ -1,7 +1,6 @@
 """scikit-learn's KMeans on zentroid's engine."""
 
 import warnings
-from collections.abc import Callable
 from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any, Self
@@ -172,11 +171,11 @@ class KMeans(cluster.KMeans):
 
     def _validate_params(self) -> None:
         """A plain value is checked once only, since checking all each time would take a tenth of a small fit."""
-        check: Callable[..., None]
+        estimator: Any = type(self)
         for name in KMeans._parameter_constraints:
             value = getattr(self, name)
             check = _check_parameter if isinstance(value, str | int | float | None) else _check_parameter.__wrapped__
-            check(type(self), name, value)
+            check(estimator, name, value)
 
     @property
     def _per_square(self) -> float:

@@ -1,6 +1,7 @@
 """The audit stage: which columns and rows are clustered, and on what scale."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,9 +18,12 @@ from zentroid.analysis.rollup.repeats import repeated_units
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.methods.data import Data
+from zentroid.model.histogram import Histogram
 from zentroid.model.model import Model
 from zentroid.model.preparation import Preparation
 from zentroid.table import Table
+
+_HISTOGRAM_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,14 @@ class Audit:
     space: Space
     data: Data  # the sample's fitted rows
     repeats: tuple[Finding, ...]  # that the rows are lines of a log, or several of each unit
+
+    @cached_property
+    def histograms(self) -> tuple[Histogram, ...]:
+        """Of each variable, for a saved model to measure drift against."""
+        rows, variables = self.table.rows, self.space.preparation.variables
+        ordinary = np.flatnonzero(~rows.is_outlier)  # an outlier would show through the mean and deviation
+        values = rows.values[ordinary[:: -(-len(ordinary) // _HISTOGRAM_ROWS)]]
+        return tuple(variable.histogram(column) for variable, column in zip(variables, values.T, strict=True))
 
 
 def audit(table: Table, parts: Parts, sample: TableSample, options: Options, previous: Model | None) -> Audit:
