@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import adjusted_rand_score
+from sklearn import cluster, impute, preprocessing
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import zentroid
 from benchmarks.frame import print_table
@@ -62,12 +63,19 @@ def real_tables(folder: Path) -> None:
         table = pl.read_csv(path, infer_schema_length=None)
         truth, table = table["class"].to_numpy(), table.drop("class")
         analyses = (zentroid.analyse(table, k=k) for k in (None, len(set(truth))))
-        scores[path.stem] = [adjusted_rand_score(truth, analysis.rows["group"].fill_null(0)) for analysis in analyses]
+        labelings = [analysis.rows["group"].fill_null(0) for analysis in analyses] + _textbook(table, len(set(truth)))
+        scores[path.stem] = [adjusted_rand_score(truth, labels) for labels in labelings]
     scores[f"all {len(scores)}"] = np.mean(list(scores.values()), axis=0).tolist()
-    rows = [
-        {"table": name, "no hints": f"{free:.2f}", "k given": f"{given:.2f}"} for name, (free, given) in scores.items()
-    ]
+    titles = "no hints", "k given", "k-means, best silhouette", "k-means, k given"
+    rows = [{"table": name} | {t: f"{s:.2f}" for t, s in zip(titles, own, strict=True)} for name, own in scores.items()]
     print_table("Adjusted Rand index on real tables", rows)
+
+
+def _textbook(table: pl.DataFrame, classes: int) -> list[np.ndarray]:
+    """scikit-learn's k-means on z-scores: at the best silhouette for k from 2 to 10, and at the number of classes."""
+    X = preprocessing.scale(impute.SimpleImputer().fit_transform(table.select(pl.selectors.numeric()).to_numpy()))
+    *tried, given = (cluster.KMeans(k, n_init=10, random_state=0).fit_predict(X) for k in (*range(2, 11), classes))
+    return [max(tried, key=lambda labels: silhouette_score(X, labels)), given]
 
 
 def _calls(X: np.ndarray, truths: list[np.ndarray]) -> tuple[float, ...]:
