@@ -128,9 +128,10 @@ def test_the_penguins_and_a_workbook_give_groups_without_a_question(page, tmp_pa
         SHOP.head(120).write_excel(book, "June")
     drop(page, "book.xlsx", (tmp_path / "book.xlsx").read_bytes())
     expect(page.locator("#view h1")).to_contain_text("300")
+    expect(page.locator("#settings").get_by_label("Sheet")).to_have_value('"May"')
     page.locator("#settings").get_by_label("Sheet").select_option(label="June")
     expect(page.locator("#view h1")).to_contain_text("120")
-    expect(page.locator("#settings").get_by_label("Sheet").locator("option")).to_have_text(["automatic", "May", "June"])
+    expect(page.locator("#settings").get_by_label("Sheet").locator("option")).to_have_text(["May", "June"])
 
 
 def test_a_file_that_cannot_be_read_can_be_tried_again(page):
@@ -217,6 +218,7 @@ def test_renaming_and_merging(shop):
     button(shop, "Merge the selected groups").click()
     expect(names(shop)).to_have_count(2)
     expect(names(shop).last).to_have_text("Big spenders")
+    expect(shop.locator(".steps [aria-pressed=true]")).to_have_count(0)
     button(shop, "Separate the merged groups").click()
     expect(names(shop)).to_have_count(3)
     enter(names(shop).last, "")
@@ -316,7 +318,7 @@ def test_next_months_rows_are_assigned(shop, tmp_path):
     drop(shop, "june.csv", later.write_csv().encode())
     expect(shop.locator("#view .notes").first).to_contain_text("“age” has shifted")
     assert_accessible(shop)
-    rows = downloaded(shop, shop.get_by_role("link", name="Download the assigned rows"), tmp_path)
+    rows = downloaded(shop, button(shop, "Download the assigned rows"), tmp_path)
     with pytest.warns(zentroid.DriftWarning):
         assert pl.read_csv(rows)["group"].to_list() == zentroid.analyse(SHOP).model.assign(later)["group"].to_list()
 
@@ -347,6 +349,37 @@ def test_work_can_be_cancelled_superseded_and_taken_up_after_a_reload(shop):
         shop.reload()
     shop.unroute_all(behavior="ignoreErrors")
     expect(names(shop)).to_have_count(2)
+
+
+def test_a_click_that_ends_the_typing_means_the_changed_result(shop):
+    held = []
+    shop.route("**/change?*", lambda route: held.append(route))
+
+    def click_during_work(control):
+        with shop.expect_request("**/change?*"):
+            control.click()
+        expect(button(shop, "Cancel")).to_be_visible()
+        held.pop().continue_()
+
+    names(shop).first.fill("Regulars")
+    click_during_work(button(shop, "Pin"))
+    expect(shop.locator("article h3").first).to_contain_text("Regulars")
+    expect(button(shop, "Pinned")).to_be_visible()
+
+    view(shop, "Download")
+    shop.get_by_label("Number of groups").fill("1")
+    click_during_work(button(shop, "Copy the command").first)
+    expect(button(shop, "Copied")).to_be_visible()
+    assert "-k 1" in shop.evaluate("navigator.clipboard.readText()")
+    shop.get_by_label("Number of groups").fill("3")
+    with shop.expect_download() as download:
+        click_during_work(shop.locator("#download-model"))
+    saved = zentroid.load(download.value.path()).names
+    assert len(saved) == 3 and saved[1] == "Regulars"
+
+    shop.get_by_label("Number of groups").fill("7")
+    button(shop, "Undo").click()
+    expect(shop.get_by_label("Number of groups")).to_have_value("3")
 
 
 def test_two_tabs_do_not_disturb_each_other(shop):

@@ -7,6 +7,8 @@ from examples import three_groups
 
 import zentroid
 from zentroid.report.language import Language
+from zentroid.report.workbench.changes import facts, in_brief
+from zentroid.report.workbench.rows import as_stored
 from zentroid.web import solutions as module
 from zentroid.web.edits import Draft, Merge, Rename, SetOption, SetRole
 from zentroid.web.jobs import JobProgress, Jobs
@@ -68,6 +70,53 @@ def test_a_name_follows_its_group_to_another_number(table):
     assert named.names == {1: "Split soon", 2: "Kept"}
     assert derived(named, SetOption("k", "4")).names == {1: "Kept"}
     assert derived(named, Merge([1, 3])).names == {2: "Kept"}
+
+
+def test_a_name_comes_back_with_its_group_unless_the_user_took_it_away(table):
+    solutions, history = Solutions(), []
+
+    def step(*edits):
+        key = as_job(lambda: solutions.derive(history[-1] if history else table, edits, "en", history[:-1]))["result"]
+        history.append(solutions.by_key[key])
+        return history[-1].names
+
+    step()
+    named = step(Rename(1, "A"), Rename(2, "B"), Rename(3, "C"))
+    assert "A" not in step(SetOption("k", "4")).values()
+    assert step(SetOption("k", "1")) == {}
+    assert step(SetOption("k", "3")) == named
+    assert step(Merge([1, 3])) == {2: "B"}
+    assert step(Merge([])) == named
+    assert step(Rename(1, "")) == step(SetOption("k", "")) == {2: "B", 3: "C"}
+
+
+def test_another_encoding_keeps_the_choices_that_it_cannot_respell():
+    for column, kept in ("age", {"k": 4, "columns": ["age"]}), ("GrÃ¶ÃŸe", {}):
+        draft = Draft({"k": 4, "columns": [column]}, {}, None)
+        draft.apply([SetOption("encoding", "utf-8")])
+        assert draft.options == kept | {"encoding": "utf-8"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "lang", "stored"),
+    [
+        ("1.159,02", "de", "1159,02"),
+        ("−1,159.20", "en", "-1159.2"),
+        ("100", "en", "100"),
+        ("1.10.2020", "de", "1.10.2020"),
+    ],
+)
+def test_a_number_is_searched_for_as_the_list_shows_it(typed, lang, stored):
+    assert as_stored(typed, Language(lang)) == stored
+
+
+def test_a_comparison_shows_what_was_changed(table):
+    pinned = zentroid.analyse(table.path, columns=["visits", "age"], k=6, lang="en")
+    now = pinned.with_options(columns=["visits", "age", "revenue"], scale="robust", types={"age": "number"})
+    theirs, ours = facts(pinned.subject, now.subject), facts(now.subject, pinned.subject)
+    assert (theirs["Changed settings"], ours["Changed settings"]) == ("–", "Scaling: by quartiles; age: numeric")
+    assert ours["Columns"].startswith("revenue")
+    assert in_brief(pinned.subject)[1].endswith("more")
 
 
 def test_an_analysis_that_was_let_go_is_computed_again(table, monkeypatch):

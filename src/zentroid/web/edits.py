@@ -98,7 +98,8 @@ class Draft:
     def _set_option(self, name: str, text: str) -> None:
         """Whatever the new value would contradict or deprive of its meaning is dropped."""
         self._drop("merge")
-        if name in ("sheet", "header_row", "sep", "encoding"):
+        may_respell = name == "encoding" and not repr(self.options).isascii()  # the columns that options name
+        if name in ("sheet", "header_row", "sep") or may_respell:
             self._drop("k", "by", *_ABOUT_LOG, *_ABOUT_COLUMNS, *["na", "header_row"] * (name == "sheet"))
         elif name in ("by", "factor", *_ABOUT_LOG):
             self._drop("k", *_ABOUT_COLUMNS, *_ABOUT_LOG * (name == "by"))

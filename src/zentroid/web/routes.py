@@ -36,6 +36,7 @@ class Change(msgspec.Struct):
     edits: list[Edit]
     solution: str | None = None
     table: str | None = None
+    earlier: list[str] = msgspec.field(default_factory=list)  # the solutions before it in the tab's history
 
 
 class Dot(msgspec.Struct):
@@ -46,6 +47,7 @@ class Dot(msgspec.Struct):
 class Download(msgspec.Struct):
     solution: str
     kind: downloads.Kind
+    new_rows: str | None = None  # a table whose rows are wanted instead of the solution's own
 
 
 class Routes:
@@ -89,14 +91,15 @@ class Routes:
     async def change(self, request: Request) -> Response:
         asked, language = await _asked(request, Change), self._language(request)
         start = self._solution(asked.solution) if asked.table is None else _known(self._storage.tables, asked.table)
-        return self._work(lambda: self._solutions.derive(start, asked.edits, language.code), language)
+        earlier = [_known(self._solutions.by_key, key) for key in asked.earlier]
+        return self._work(lambda: self._solutions.derive(start, asked.edits, language.code, earlier), language)
 
     async def show(self, request: Request) -> Response:
         look, language = await _asked(request, Look), self._language(request)
         for key in look.solution, *look.pins, *filter(None, [look.before]):
             self._solution(key)
         if look.new_rows is not None:
-            _known(self._storage.tables, look.new_rows)
+            self._storage.touch(_known(self._storage.tables, look.new_rows))
         return self._work(Views(self._solutions, self._storage, look, language).regions, language)
 
     async def dot(self, request: Request) -> Response:
@@ -108,15 +111,20 @@ class Routes:
     async def download(self, request: Request) -> Response:
         asked, language = await _asked(request, Download), self._language(request)
         solution = self._solution(asked.solution)
+        new_rows = None if asked.new_rows is None else _known(self._storage.tables, asked.new_rows)
 
-        def write() -> str:
+        def write(folder: Path) -> Path:
             analysis = self._solutions.analysis(solution, language.code)
-            return self._storage.offer(downloads.write(analysis, asked.kind, self._storage.new_folder()))
+            if new_rows is not None:
+                return downloads.assign(analysis, new_rows, folder).path
+            return downloads.write(analysis, asked.kind, folder)
 
-        return self._work(write, language)
+        return self._work(lambda: self._storage.offer(write), language)
 
     def _solution(self, key: str | None) -> Solution:
-        return _known(self._solutions.by_key, key)
+        solution = _known(self._solutions.by_key, key)
+        self._storage.touch(solution.table.file)
+        return solution
 
     def _language(self, request: Request) -> Language:
         code = request.query_params.get("lang")

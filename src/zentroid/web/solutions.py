@@ -4,9 +4,10 @@ import hashlib
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from typing import Any
 
 from zentroid.analysis.options import STAGES, Options
@@ -18,6 +19,7 @@ from zentroid.web.storage import TableFile
 
 _FEWEST_KEPT, _MOST_KEPT = 4, 100  # analyses
 _MOST_CELLS = 30_000_000  # that the tables of those beyond the fewest may have together
+_MOST_REVISITED = 3  # solutions whose lost names are looked for at each step
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +55,13 @@ class Solutions:
         self._kept: OrderedDict[tuple[Opened, str], tuple[dict[str, Any], Analysis]] = OrderedDict()  # latest last
         self._lock = threading.Lock()
 
-    def derive(self, start: Solution | TableFile, edits: Sequence[Edit], lang: str) -> str:
+    def derive(
+        self, start: Solution | TableFile, edits: Sequence[Edit], lang: str, earlier: Sequence[Solution] = ()
+    ) -> str:
         """Applies the edits to a solution or to a table's defaults, and gives the new solution's key.
 
-        A name that the user gave stays with its group for as long as that keeps most of its rows.
+        A name that the user gave stays with its group for as long as that keeps most of its rows. It comes back
+        with its group if one of the `earlier` solutions, which led to `start`, had it.
         """
         before = self.analysis(start, lang) if isinstance(start, Solution) else None
         solution = start if isinstance(start, Solution) else Solution(Opened(start))
@@ -66,6 +71,9 @@ class Solutions:
         if before and draft.names:
             successors = analysis.inspection.successors_of(before.inspection)
             names = {successors[group]: name for group, name in draft.names.items() if group in successors}
+        for former, lost in islice(_lost_names([*earlier, solution], draft.names), _MOST_REVISITED):
+            successors = analysis.inspection.successors_of(self.analysis(former, lang).inspection)
+            names = {successors[group]: name for group, name in lost.items() if group in successors} | names
         solution = replace(
             solution,
             options=draft.options,
@@ -89,6 +97,7 @@ class Solutions:
         """From the table's latest analysis, of which it takes over all stages that it can."""
         if kept := self._recalled(table, options):
             return kept
+        table.file.require_kept()
         with self._lock:
             latest = next((kept for (other, _), kept in reversed(self._kept.items()) if other is table), None)
         if latest is None:
@@ -123,6 +132,18 @@ def worth_preparing(analysis: Analysis) -> list[int]:
     offered = [step.k for step in steps(analysis.subject) if step.k != result.k and takes(result.options.method, "k")]
     room = _MOST_CELLS // (4 * _cells(analysis))  # most of the memory is for what the user has seen
     return sorted(offered, key=lambda k: (abs(k - result.k), -k))[:room]
+
+
+def _lost_names(history: Sequence[Solution], in_use: dict[int, str]) -> Iterator[tuple[Solution, dict[int, str]]]:
+    """Solutions of the present table, latest first, with the names that went when their groups were formed anew."""
+    seen = {*in_use.values(), *history[-1].names.values()}
+    for later, former in pairwise(reversed(history)):
+        if former.table is not later.table:
+            return
+        lost = {group: name for group, name in former.names.items() if name not in seen}
+        seen.update(lost.values())
+        if lost and former.options != later.options:  # otherwise the user changed them
+            yield former, lost
 
 
 def _key(table: Opened, options: dict[str, Any]) -> tuple[Opened, str]:

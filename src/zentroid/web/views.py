@@ -1,6 +1,6 @@
 """The page's HTML, from the report's blocks and the templates of the controls round them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader
 from msgspec import Struct, field
 
-from zentroid.analysis.options import Options, Reading
+from zentroid.analysis.options import Options
 from zentroid.api.analysis import Analysis
 from zentroid.api.inspection import Query
 from zentroid.api.saved import Written
@@ -21,9 +21,9 @@ from zentroid.report.page import evidence, groups, method, opening, profiles, pr
 from zentroid.report.page.blocks import Words
 from zentroid.report.workbench import changes, columns, controls, figures, rows
 from zentroid.report.workbench.words import DOWNLOADS, LANGUAGES, VIEWS, words
-from zentroid.web.jobs import JobProgress
+from zentroid.web import downloads
 from zentroid.web.solutions import Solution, Solutions, worth_preparing
-from zentroid.web.storage import UPLOAD_LIMIT, Storage
+from zentroid.web.storage import UPLOAD_LIMIT, Storage, TableFile
 
 
 class Look(Struct):
@@ -120,7 +120,8 @@ class Views:
         }
 
     def _rows(self) -> dict[str, Any]:
-        subject, members = self._analysis.subject, self._analysis.inspection.members(self.look.rows)
+        query = replace(self.look.rows, search=rows.as_stored(self.look.rows.search, self.language))
+        subject, members = self._analysis.subject, self._analysis.inspection.members(query)
         return {
             "members": members,
             "choices": rows.group_choices(subject),
@@ -156,14 +157,14 @@ class Views:
 
     def _assign(self) -> dict[str, Any]:
         if self.look.new_rows is None:
-            return {"blocks": [], "problem": "", "download": ""}
-        path = self.storage.tables[self.look.new_rows].path
+            return {"blocks": [], "problem": ""}
+        table = self.storage.tables[self.look.new_rows]
         try:
-            written, download = _assigned(self.solutions, self.storage, self.look.solution, path, self.language.code)
+            written = _assigned(self.solutions, self.storage, self.look.solution, table, self.language.code)
         except InputError as error:
-            return {"blocks": [], "problem": self.storage.without_folders(self.language.error(error)), "download": ""}
-        blocks = changes.assigned(self._analysis.subject, path.name, written.assignment, written.notes)
-        return {"blocks": blocks, "problem": "", "download": download}
+            return {"blocks": [], "problem": self.storage.without_folders(self.language.error(error))}
+        blocks = changes.assigned(self._analysis.subject, table.path.name, written.assignment, written.notes)
+        return {"blocks": list(blocks), "problem": ""}
 
     def _download(self) -> dict[str, Any]:
         return {
@@ -179,11 +180,10 @@ def _in_brief(solutions: Solutions, key: str, lang: str) -> tuple[str, str]:
 
 
 @lru_cache(16)
-def _assigned(solutions: Solutions, storage: Storage, key: str, table: Path, lang: str) -> tuple[Written, str]:
-    """A table's rows given to a solution's groups, and the key of their file."""
-    model = solutions.analysis(solutions.by_key[key], lang).model
-    written = model.write(table, storage.new_folder(), Reading.given({"lang": lang}), JobProgress())
-    return written, storage.offer(written.path.rename(written.path.with_stem(f"{table.stem}-assigned")))
+def _assigned(solutions: Solutions, storage: Storage, key: str, table: TableFile, lang: str) -> Written:
+    """For its figures only. The rows are written again if they are downloaded."""
+    with storage.folder() as folder:
+        return downloads.assign(solutions.analysis(solutions.by_key[key], lang), table, folder)
 
 
 def _render(template: str, language: Language, **content: Any) -> str:

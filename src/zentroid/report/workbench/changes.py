@@ -13,6 +13,8 @@ from zentroid.report.page.method import crossed
 from zentroid.report.subject import Subject
 from zentroid.report.summary import headline, unplaced
 from zentroid.report.verdict import verdict
+from zentroid.report.workbench.columns import changed_types
+from zentroid.report.workbench.controls import changed_settings
 
 _MOST_LINES = 12
 _VISIBLE = 0.015  # share of a bar
@@ -32,15 +34,18 @@ def moves(subject: Subject, before: Subject, cross: CrossTable | None) -> Iterat
     yield Table([_("Group before"), _("Rows"), _("Now in")], rows, _agreement(subject, cross), "solutions")
 
 
-def facts(subject: Subject) -> dict[str, str]:
-    """What tells solutions apart at a glance."""
+def facts(subject: Subject, other: Subject) -> dict[str, str]:
+    """What tells solutions apart at a glance. The columns that the other does not cluster come first."""
     result, language, _ = subject.result, subject.language, subject.language.gettext
-    columns = [subject.labels[column.name].short for column in result.columns]
+    theirs = {column.name for column in other.result.columns}
+    columns = [subject.labels[each.name].short for each in sorted(result.columns, key=lambda each: each.name in theirs)]
+    settings = [*changed_settings(result.options, language), *changed_types(subject)]
     return {
         _("Table"): clipped(result.source, 60),
         _("Groups"): language.number(result.k),
         _("Method"): subject.method,
         _("Columns"): language.listed(columns, 6),
+        _("Changed settings"): clipped("; ".join(settings), 300) or "–",
         _("Verdict"): verdict(subject)[0],
         _("Silhouette"): language.number(result.silhouette, 2),
         _("Explained"): language.percent(result.explained),
@@ -51,12 +56,13 @@ def facts(subject: Subject) -> dict[str, str]:
 
 def in_brief(subject: Subject) -> tuple[str, str]:
     """A title and a line for a list of solutions."""
-    language, names = subject.language, [clipped(name, 40) for name in subject.names.values()]
-    return headline(subject), f"{verdict(subject)[0]} · {subject.method} · {language.format('{:q}', names[:4])}"
+    language = subject.language
+    names = language.listed([language.format("{:q}", clipped(name, 40)) for name in subject.names.values()], 4)
+    return headline(subject), f"{verdict(subject)[0]} · {subject.method} · {names}"
 
 
 def comparison(subject: Subject, pinned: Subject, cross: CrossTable | None) -> Iterator[Block]:
-    _, theirs, ours = subject.language.gettext, facts(pinned), facts(subject)
+    _, theirs, ours = subject.language.gettext, facts(pinned, subject), facts(subject, pinned)
     rows = [Row([name, theirs[name], Cell(ours[name], strong=ours[name] != theirs[name])]) for name in ours]
     yield Table(["", _("Pinned"), _("Now")], rows, style="versus")
     yield Heading(_("The pinned groups against the present ones"))

@@ -28,7 +28,7 @@ _KINDS = {
     "number": later("measurement"),
     "rating": later("answer on a scale"),
     "category": later("has few levels"),
-    "cycle": later("goes round in a circle"),
+    "cycle": later("cyclic"),
 }
 
 
@@ -62,6 +62,12 @@ def left_out(subject: Subject, found: int) -> str:
 def tally(subject: Subject) -> str:
     used = len(subject.result.columns)
     return subject.language.gettext("{used} of {count} used", used=used, count=used + len(subject.result.set_aside))
+
+
+def changed_types(subject: Subject) -> list[str]:
+    """Those that the user has set, each with its column."""
+    given, _ = subject.result.options.types or {}, subject.language.gettext
+    return [f"{column}: {_(TYPES[kind]) if kind in TYPES else kind}" for column, kind in given.items()]
 
 
 def role_of(result: Result, column: str) -> str:
@@ -104,7 +110,7 @@ def _type(subject: Subject, column: str, reason: str | None) -> str:
 def _reason(subject: Subject, column: str, reason: str | None, guessed: Mapping[str, str]) -> str:
     result, _ = subject.result, subject.language.gettext
     if reason in ("text", "flag", "code"):  # the report names just the type, which the card shows anyway
-        return _("measurements go first")
+        return _("measurements have priority")
     if reason is not None:
         return _("left out by you") if reason == "not_chosen" else _(REASONS[reason])
     clustered = next(each for each in result.columns if each.name == column)

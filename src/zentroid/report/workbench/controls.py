@@ -101,6 +101,8 @@ def controls(
         value, empty = _value(options, name, language), language.gettext(empty)
         offered = {item: clipped(item, 60) for item in listed.get(name, ())[:_MOST_CHOICES]}
         offered |= {item: _choice(name, item, language) for item in choices(_TYPES.get(name))}
+        if name == "sheet" and sheets:
+            value, empty = value or sheets[0], ""  # the one that was read
         if offered:
             offered = ({"": empty} if empty else {}) | offered
             offered.setdefault(value, value)
@@ -111,6 +113,12 @@ def controls(
         section: [control(name, *words) for name, words in entries.items() if _applies(name, options)]
         for section, entries in _SECTIONS.items()
     }
+
+
+def changed_settings(options: Options, language: Language) -> list[str]:
+    """The controls that are not at their defaults, each with its value."""
+    every = [control for section in controls(options, language, (), (), ()).values() for control in section]
+    return [f"{each.label}: {each.choices.get(each.value, each.value)}" for each in every if each.is_set and each.value]
 
 
 def steps(subject: Subject) -> Iterator[Step]:
@@ -140,7 +148,7 @@ def suggested_unit(subject: Subject) -> tuple[str, str] | None:
 
 
 def sheets_of(result: Result) -> list[str]:
-    """Those of a workbook with several, as far as the findings name them."""
+    """Those of a workbook with several, as far as the findings name them. The one that was read comes first."""
     return [name for f in result.findings if f.code == "sheet" for name in (f.values["sheet"], *f.values["others"])]
 
 

@@ -1,13 +1,14 @@
 """Single rows: in a list, and as dots to point at."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from zentroid.report.labels import clipped
-from zentroid.report.language import decimals_for
+from zentroid.report.language import Language, decimals_for
 from zentroid.report.page.blocks import Card, Facts, Figure
 from zentroid.report.page.captions import titled
 from zentroid.report.page.pictures import image_of
@@ -52,6 +53,14 @@ def aligned(subject: Subject, column: str, members: Members) -> list[str]:
     values = [member.cells[column] for member in members.rows]
     decimals = _decimals(values)
     return [_cell(subject, column, value, decimals) for value in values]
+
+
+def as_stored(search: str, language: Language) -> str:
+    """A number typed as the list shows it, without the thousands separators and final zeros that no cell holds."""
+    thousands, decimal = (".", ",") if language.code == "de" else (",", ".")
+    text = search.strip().replace("−", "-")
+    is_shown = re.fullmatch(rf"-?\d{{1,3}}(\{thousands}\d{{3}})*\{decimal}\d+", text)
+    return text.replace(thousands, "").rstrip("0") if is_shown else search
 
 
 def text_columns(members: Members) -> set[str]:

@@ -33,7 +33,7 @@ _WORDS = {
     "account": later("Method and comparisons"),
     "notes": later("Preparation and cautions"),
     "pins": later("Pinned solutions"),
-    "present": later("This is the present one."),
+    "present": later("This is the present solution."),
     "versus": later("Side by side"),
     "changed": later("changed"),
     "views": later("Views"),
@@ -72,7 +72,7 @@ _WORDS = {
     "unpin": later("Unpin"),
     "new_rows": later("Assign new rows"),
     "about_new_rows": later(
-        "Give next month’s table to these groups. They stay as they are, and you see what has drifted."
+        "Assign next month’s table to these groups. They stay as they are, and you see what has drifted."
     ),
     "assigned_rows": later("Download the assigned rows"),
     "downloads": later("Take the result with you"),

@@ -21,6 +21,7 @@ let purpose = "open"; // of the file that is being chosen
 let shownView = null;
 let prepared = {}; // the solution whose neighbours were last asked for, and the request under way
 let isPatching = false;
+let underWay = null; // the latest change until it is drawn, as a promise of whether it was made
 
 const current = () => state.history[state.position];
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -76,7 +77,7 @@ async function prepare(solution, numbers) {
 
 function updateButtons() {
   const isPinned = state.look.pins.includes(current());
-  $("undo").disabled = state.position < 1;
+  $("undo").disabled = state.position < 1 && !state.pending;
   $("redo").disabled = state.position >= state.history.length - 1;
   $("pin").disabled = !current();
   $("pin").setAttribute("aria-pressed", isPinned);
@@ -136,24 +137,39 @@ function edit(made, control) {
   if (!earlier.table) change({ ...earlier, edits: [...earlier.edits, made] }, control.id);
 }
 
-async function change(request, id) {
+function change(request, id) {
+  const mine = (underWay = attempt(request, id).finally(() => {
+    if (underWay === mine) underWay = null;
+  }));
+}
+
+/** A click often ends the typing in a field. It then means the result of that change, and nothing if that fails. */
+async function afterChanges(action) {
+  let isMade = true;
+  while (underWay) isMade = await underWay;
+  if (isMade) action();
+}
+
+async function attempt(request, id) {
   if (!isSame(request, prepared.request)) preparing.cancel();
   state.pending = request;
   save();
   clearProblems();
   updateButtons();
   try {
-    const solution = await changing.ask("change", request);
+    const solution = await changing.ask("change", { ...request, earlier: state.history.slice(0, state.position) });
     if (request.table) Object.assign(state.look, { view: "groups", find: "", new_rows: null, rows: {} });
     const keepsGroups = !request.table && request.edits.every((made) => made.type === "rename");
-    if (solution === current()) moveTo(state.position, null, true);
-    else moveTo(state.position + 1, solution, keepsGroups);
+    if (solution === current()) await moveTo(state.position, null, true);
+    else await moveTo(state.position + 1, solution, keepsGroups);
+    return true;
   } catch (error) {
-    if (error.name === "AbortError") return;
+    if (error.name === "AbortError") return false;
     [state.pending, unread] = [null, request.table];
     await show();
     complain(error, id);
     $("problem")?.scrollIntoView({ block: "nearest" });
+    return false;
   }
 }
 
@@ -167,7 +183,7 @@ function moveTo(position, solution, keepsGroups = false) {
     Object.assign(state.look.rows, { group: null, page: 0 });
     for (const box of ticked()) box.checked = false;
   }
-  show();
+  return show();
 }
 
 function cancel() {
@@ -193,11 +209,18 @@ async function receive(file, use) {
 async function download(button) {
   clearProblems();
   try {
-    const key = await fetching.ask("download", { solution: current(), kind: button.dataset.download });
+    const new_rows = button.id === "download-assigned" ? state.look.new_rows : null;
+    const key = await fetching.ask("download", { solution: current(), kind: button.dataset.download, new_rows });
     Object.assign(document.createElement("a"), { href: `files/${key}`, download: "" }).click();
   } catch (error) {
     complain(error, button.id);
   }
+}
+
+async function copy(button) {
+  await navigator.clipboard.writeText(JSON.parse(button.dataset.copy));
+  button.textContent = $("announcement").textContent = words.copied;
+  setTimeout(() => (button.textContent = words.copy_command), 1500);
 }
 
 function togglePin(solution) {
@@ -212,9 +235,9 @@ const valueOf = (control) => (control.matches("select") ? JSON.parse(control.val
 const editOf = (control) => ({ ...JSON.parse(control.dataset.edit), value: valueOf(control) });
 
 const BY_ID = {
-  undo: () => moveTo(state.position - 1),
+  undo: () => moveTo(state.pending ? state.position : state.position - 1),
   redo: () => moveTo(state.position + 1),
-  pin: () => togglePin(current()),
+  pin: () => afterChanges(() => togglePin(current())),
   cancel,
   dismiss: clearProblems,
   unfold: () => {
@@ -229,7 +252,8 @@ const BY_ID = {
 const BY_DATA = {
   edit: (button, made) => edit(JSON.parse(made), button),
   look: (_, wanted) => look(JSON.parse(wanted)),
-  download,
+  download: (button) => afterChanges(() => download(button)),
+  copy: (button) => afterChanges(() => copy($(button.id) ?? button)),
   unpin: (_, solution) => togglePin(solution),
   restore(_, solution) {
     state.look.view = "groups";
@@ -245,11 +269,6 @@ const BY_DATA = {
   choose(_, use) {
     purpose = use;
     $("file").click();
-  },
-  async copy(button, command) {
-    await navigator.clipboard.writeText(JSON.parse(command));
-    button.textContent = $("announcement").textContent = words.copied;
-    setTimeout(() => (button.textContent = words.copy_command), 1500);
   },
 };
 
