@@ -90,6 +90,23 @@ def test_the_command_names_a_given_table_as_it_was_typed(server):
     assert "zentroid analyse data/kunden.csv --lang en" in view
 
 
+def test_a_given_table_that_is_saved_anew_is_not_mixed_with_its_earlier_version(server):
+    def warns(solution):
+        return "may give another result" in server.ask("show", solution=solution, view="download")["result"]["view"]
+
+    def changed(solution, name, value):
+        return server.ask("change", solution=solution, edits=[{"type": "option", "name": name, "value": value}])
+
+    opened = server.ask("change", table="given", edits=[])["result"]
+    assert not warns(opened)
+    (server.temporary.parent / "data" / "kunden.csv").write_bytes(customers().head(-1).write_csv().encode())
+    assert changed(opened, "na", "-99") == {
+        "error": "kunden.csv has changed or gone since it was opened. Open it again."
+    }
+    assert warns(changed(opened, "k", "2")["result"])
+    assert not warns(server.ask("change", table="given", edits=[])["result"])
+
+
 @pytest.mark.skipif(os.name == "nt", reason="signals")
 def test_ctrl_c_ends_it_cleanly_even_at_work(tmp_path):
     with served(tmp_path) as server:

@@ -12,6 +12,7 @@ from typing import Any
 
 from zentroid.analysis.options import STAGES, Options
 from zentroid.api.analysis import Analysis, run
+from zentroid.errors import InputError
 from zentroid.report.workbench.controls import sheets_of, steps, takes
 from zentroid.web.edits import Draft, Edit
 from zentroid.web.jobs import JobProgress
@@ -27,8 +28,15 @@ class Opened:
     """An opened table. Its analyses share the fits that follow an audit, on which one thread works at a time."""
 
     file: TableFile
+    stamp: tuple[int, int] | None  # of the file when it was opened
     key: str = field(default_factory=secrets.token_hex)
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def require_unchanged(self) -> None:
+        """Before the file is read again, so that one history never mixes two versions of it."""
+        self.file.require_kept()
+        if self.file.stamp() != self.stamp:
+            raise InputError("{path} has changed or gone since it was opened. Open it again.", path=self.file.path.name)
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,7 @@ class Solutions:
         with its group if one of the `earlier` solutions, which led to `start`, had it.
         """
         before = self.analysis(start, lang) if isinstance(start, Solution) else None
-        solution = start if isinstance(start, Solution) else Solution(Opened(start))
+        solution = start if isinstance(start, Solution) else Solution(Opened(start, start.stamp()))
         draft = Draft(solution.options, solution.names, before.result if before else None)
         draft.apply(edits)
         analysis, names = self._computed(solution.table, draft.options | {"lang": lang}), {}
@@ -97,13 +105,15 @@ class Solutions:
         """From the table's latest analysis, of which it takes over all stages that it can."""
         if kept := self._recalled(table, options):
             return kept
-        table.file.require_kept()
         with self._lock:
             latest = next((kept for (other, _), kept in reversed(self._kept.items()) if other is table), None)
         if latest is None:
+            table.require_unchanged()
             return self._keep(table, options, run(table.file.path, options, JobProgress()))
         given, analysis = latest
         first_stage = Options.given(options).first_stage_unlike(analysis.result.options)
+        if first_stage == "read":
+            table.require_unchanged()
         with table.lock if STAGES.index(first_stage) > STAGES.index("audit") else nullcontext():
             return self._recalled(table, options) or self._keep(
                 table, options, analysis.changed(dict.fromkeys(given) | options, JobProgress())

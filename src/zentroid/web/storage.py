@@ -29,6 +29,11 @@ class TableFile:
     path: Path
     typed: str | None  # the path for a command; None for an upload, whose home the browser does not tell
 
+    def stamp(self) -> tuple[int, int] | None:
+        """It changes when the file is saved anew, which an upload never is."""
+        status = self.path.stat() if self.typed is not None and self.path.is_file() else None
+        return status and (status.st_size, status.st_mtime_ns)
+
     def require_kept(self) -> None:
         if self.typed is None and not self.path.exists():
             raise InputError("{path} has made room for newer files. Drop it onto the page again.", path=self.path)

@@ -167,9 +167,11 @@ class Views:
         return {"blocks": list(blocks), "problem": ""}
 
     def _download(self) -> dict[str, Any]:
+        table, subject = self._solution.table, self._analysis.subject
         return {
             "files": {kind: list(map(self.language.gettext, texts)) for kind, texts in DOWNLOADS.items()},
-            "commands": changes.command_lines(self._analysis.subject, self._solution.table.file.typed),
+            "commands": changes.command_lines(subject, table.file.typed),
+            "is_outdated": table.file.stamp() != table.stamp,
         }
 
 

@@ -77,6 +77,7 @@ _WORDS = {
     "assigned_rows": later("Download the assigned rows"),
     "downloads": later("Take the result with you"),
     "command": later("The same on the command line"),
+    "outdated": later("The file has changed since it was opened, so this command may give another result."),
     "copy_command": later("Copy the command"),
     "copied": later("Copied"),
 }
