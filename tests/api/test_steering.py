@@ -28,6 +28,7 @@ def test_a_merge_joins_the_numbered_groups_and_leaves_the_rest(method, tmp_path)
     after = before.with_options(merge=[(2, 4)])
     assert after.rows["group"].equals(before.rows["group"].replace(4, 2))
     assert (list(after.names), after.to_dict()["k"]) == ([1, 2, 3, 5], 4)
+    assert "k = 5, was set beforehand. Merging left k = 4" in after.sentence("en").replace("\u00a0", " ")
     assert (reloaded(after, tmp_path).assign(TABLE)["group"] == after.rows["group"]).mean() > 0.99
 
 

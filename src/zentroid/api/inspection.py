@@ -14,6 +14,7 @@ from zentroid.metrics.agreement import cross_table
 from zentroid.metrics.partition import overlaps
 from zentroid.model.model import Model
 from zentroid.model.variables import AnyVariable, Category, Flag, Number, Rating
+from zentroid.model.variables.levels import cell_texts
 from zentroid.report.workbench.records import Member, Members, Outline
 from zentroid.table import Table
 
@@ -137,7 +138,9 @@ class Inspection:
 def _outline(cells: pl.Series, variable: AnyVariable | None) -> Outline:
     """Without the codes that mean missing, and in logarithms where those are clustered."""
     if variable is None:
-        examples = cells.drop_nulls().head(100).unique(maintain_order=True).to_list()[:3] if _is_plain(cells) else []
+        first = cells.drop_nulls().head(100)
+        first = cell_texts(first).drop_nulls() if first.dtype.is_float() else first
+        examples = first.unique(maintain_order=True).to_list()[:3] if _is_plain(cells) else []
         return Outline(cells.name, (), None, tuple(map(str, examples)), cells.null_count() / len(cells))
     values = variable.read(cells)
     values = values[np.isfinite(values)]

@@ -40,9 +40,9 @@ _CRITERIA = {
 
 
 def why_k(subject: Subject) -> str:
-    return " ".join(
-        [subject.language.gettext(_REASONS[subject.result.choice.reason], k=subject.result.k), *_dissent(subject)]
-    )
+    result, choice, _ = subject.result, subject.result.choice, subject.language.gettext
+    merged = [_("Merging left k = {k}.", k=result.k)] * (result.k < choice.k)
+    return " ".join([_(_REASONS[choice.reason], k=choice.k), *(merged or _dissent(subject))])
 
 
 def runners_up(subject: Subject) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Proposal:
 class Choice:
     """Why this k."""
 
+    k: int  # before any merges
     reason: str  # a code, such as "given"
     criteria: dict[str, int]  # a criterion's code, and the k that it favours
     alternatives: tuple[int, ...]  # best first
@@ -59,7 +60,7 @@ def explained(proposal: Proposal, natural: Natural, options: Options) -> Choice:
     swept = sorted(merit, key=lambda k: -merit[k]) if not proposal.path.method.finds_k else []
     ranked = [natural.k, natural.parts, *mixtures, *swept]
     allowed = [int(other) for other in dict.fromkeys(ranked) if other != k and 1 < other <= (options.k_max or other)]
-    return Choice(proposal.reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
+    return Choice(k, proposal.reason, criteria, tuple(allowed[:3]), _splits_next(labels, k, sweep))
 
 
 def _elbows(rows: Sequence[SweepRow]) -> dict[int, float]:
