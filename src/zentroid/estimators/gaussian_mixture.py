@@ -17,6 +17,7 @@ from zentroid.algorithms.mixture import (
     Fit,
     Mixture,
     Prior,
+    covariance_shape,
     em,
     from_labels,
     from_responsibilities,
@@ -101,7 +102,7 @@ class GaussianMixture(mixture.GaussianMixture):
     def _require_valid_start(self, d: int) -> None:
         """scikit-learn's own check is private, and takes as long as a small fit."""
         k = self.n_components
-        of_precisions = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
+        of_precisions = covariance_shape(self.covariance_type, k, d)
         for name, shape in {"weights": (k,), "means": (k, d), "precisions": of_precisions}.items():
             if (given := getattr(self, f"{name}_init")) is None:
                 continue

@@ -1,5 +1,6 @@
 """The clustering methods. A new one is a file with a `Method`, and a line here."""
 
+from dataclasses import fields
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,3 +26,9 @@ METHODS = {
 def method_class(name: str) -> "type[Method]":
     module, _, attribute = METHODS[name].partition(".")
     return getattr(import_module(f"zentroid.methods.{module}"), attribute)
+
+
+def takes(method: str, option: str) -> bool:
+    """Whether the method takes k, or one of the options that only some methods have. `auto` takes those of k-means."""
+    kind = method_class("kmeans" if method == "auto" else method)
+    return kind.takes_k if option == "k" else any(field.name == option for field in fields(kind))

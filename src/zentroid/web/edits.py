@@ -10,7 +10,7 @@ from msgspec import Struct
 from zentroid.analysis.options import Options
 from zentroid.analysis.result import Result
 from zentroid.errors import InputError
-from zentroid.report.workbench.controls import takes
+from zentroid.methods import takes
 
 
 class SetOption(Struct, tag="option"):

@@ -13,7 +13,8 @@ from typing import Any
 from zentroid.analysis.options import STAGES, Options
 from zentroid.api.analysis import Analysis, run
 from zentroid.errors import InputError
-from zentroid.report.workbench.controls import sheets_of, steps, takes
+from zentroid.methods import takes
+from zentroid.report.workbench.controls import sheets_of, steps
 from zentroid.web.edits import Draft, Edit
 from zentroid.web.jobs import JobProgress
 from zentroid.web.storage import TableFile

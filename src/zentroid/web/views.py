@@ -13,6 +13,7 @@ from zentroid.api.analysis import Analysis
 from zentroid.api.inspection import Query
 from zentroid.api.saved import Written
 from zentroid.errors import InputError
+from zentroid.methods import takes
 from zentroid.report import page
 from zentroid.report.choice import runners_up, why_k
 from zentroid.report.language import Language
@@ -90,7 +91,7 @@ class Views:
         outlines = map(inspection.outline, found[: columns.MOST_CARDS])
         return {
             "options": options,
-            "takes_k": controls.takes(options.method, "k"),
+            "takes_k": takes(options.method, "k"),
             "steps": list(controls.steps(subject)),
             "why": Words(" ".join([why_k(subject), *runners_up(subject)]), "aside"),
             "explanation": method_explained(subject.result, self.language),

@@ -10,7 +10,7 @@ from zentroid.algorithms.mixture.expectation import (
     responsibilities,
     statistics,
 )
-from zentroid.algorithms.mixture.records import CovarianceType, Fit, Mixture, Prior
+from zentroid.algorithms.mixture.records import CovarianceType, Fit, Mixture, Prior, covariance_shape
 
 __all__ = [
     "Block",
@@ -20,6 +20,7 @@ __all__ = [
     "Mixture",
     "Prior",
     "Statistics",
+    "covariance_shape",
     "em",
     "from_labels",
     "from_responsibilities",

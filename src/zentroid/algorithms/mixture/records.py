@@ -9,6 +9,11 @@ import numpy as np
 CovarianceType = Literal["full", "tied", "diag", "spherical"]
 
 
+def covariance_shape(covariance_type: CovarianceType, k: int, d: int) -> tuple[int, ...]:
+    """Of the array that holds the covariances, or the precisions, of k components over d numbers."""
+    return {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[covariance_type]
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
     """k components, each a Gaussian over d numbers times an independent distribution for each category.

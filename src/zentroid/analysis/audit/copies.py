@@ -14,8 +14,8 @@ _SCREENED_ROWS = 500
 
 
 def copied_numbers(columns: Sequence[Column]) -> set[str]:
-    """The names of those that rise or fall with another column without exception. Of each set, the finest stays."""
-    numbers = [column for column in columns if column.role == Role.NUMBER and column.contents.is_finite]
+    """The names of the numbers that rise or fall with another without exception. Of each set, the finest stays."""
+    numbers = [column for column in columns if column.contents.is_finite]
     if not 1 < len(numbers) <= _MOST_COLUMNS:
         return set()
     # A copy moves only where its original does, and always the same way. A few rows rule out nearly all pairs.

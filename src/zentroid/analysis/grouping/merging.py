@@ -8,7 +8,7 @@ from zentroid.analysis.grouping.numbering import Numbering
 from zentroid.errors import InputError
 from zentroid.findings import Finding
 from zentroid.metrics.agreement import cross_table
-from zentroid.metrics.partition import linked_sets
+from zentroid.metrics.partition import closed_up, linked_sets
 from zentroid.model.model import Model
 
 
@@ -32,7 +32,7 @@ def merged_as_before(previous: Model, old: np.ndarray, labels: np.ndarray, k: in
         if len(set(previous.fitted_groups[previous.assigner.group_array == number])) > 1:
             inside = np.flatnonzero(2 * shared > table.sum(axis=0))
             sets[inside] = inside[:1]
-    return np.unique(sets, return_inverse=True)[1]
+    return closed_up(sets)
 
 
 def merged_numbering(numbering: Numbering, merged: np.ndarray) -> Numbering:

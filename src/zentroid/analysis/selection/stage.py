@@ -11,7 +11,7 @@ from zentroid.analysis.selection.sweep import Sweep
 from zentroid.analysis.structure.stage import Structure
 from zentroid.errors import InputError
 from zentroid.findings import Finding
-from zentroid.methods import METHODS, method_class
+from zentroid.methods import METHODS, method_class, takes
 from zentroid.methods.base import Clustering, Method
 from zentroid.methods.kmeans import KMeans
 from zentroid.methods.mixture import GaussianMixture
@@ -41,13 +41,12 @@ def require_fitting_options(options: Options) -> None:
         raise InputError("--metric {metric} measures the columns themselves. Leave out --pca.", metric=options.metric)
     given = options.changed().keys() - ({"metric"} if options.metric == "euclidean" else set())
     for name in sorted(given & {*Options.named("of_method"), "k"}):
-        if not _takes(KMeans if options.method == "auto" else method_class(options.method), name):
-            takers = [method for method in METHODS if _takes(method_class(method), name)]
+        if not takes(options.method, name):
             raise InputError(
                 "{option} does not apply to --method {method}. Leave it out, or choose one of: {methods}.",
                 option=flag(name),
                 method=options.method,
-                methods=", ".join(["auto"] * _takes(KMeans, name) + takers),
+                methods=", ".join(method for method in ("auto", *METHODS) if takes(method, name)),
             )
 
 
@@ -121,7 +120,3 @@ def _propose(structure: Structure, options: Options) -> Proposal:
     if isinstance(path.method, KMeans) and not has_categories:
         return automatic(structure, sweep, k, reason, options)
     return Proposal(path, path.clustering(k), reason, sweep)
-
-
-def _takes(kind: type[Method], option: str) -> bool:
-    return kind.takes_k if option == "k" else any(field.name == option for field in fields(kind))

@@ -105,7 +105,7 @@ class Mixture(Assigner, frozen=True, kw_only=True, tag="mixture"):
     def _gaussians(self) -> mixture.Mixture:
         means = np.array(self.means)
         k, d = means.shape
-        shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
+        shape = mixture.covariance_shape(self.covariance_type, k, d)
         return mixture.Mixture(
             self.covariance_type, np.array(self.proportions), means, np.reshape(self.covariances, shape)
         )

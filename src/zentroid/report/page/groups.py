@@ -8,6 +8,7 @@ from zentroid.analysis.result import Group
 from zentroid.model.variables import OTHER, Category, Cycle, Flag
 from zentroid.report.labels import clipped, joined
 from zentroid.report.page.blocks import Block, Card, Cell, Facts, Fold, Listing, Row, Table, Words
+from zentroid.report.page.profiles import measure_cell
 from zentroid.report.subject import Subject
 from zentroid.report.summary import assigned_later, telling_descriptors
 
@@ -96,16 +97,12 @@ def _table(subject: Subject, group: Group) -> Table:
     _, measures = subject.language.gettext, _most_unusual(subject, group)
     has_spreads, rows = any(measure.column in group.spread for measure in measures), []
     for measure in measures:
-        variable, lean = subject.profiles[measure.column].variable, subject.lean(measure, group.number)
-        middle = ""
+        lean, middle = subject.lean(measure, group.number), ""
         if spread := group.spread.get(measure.column):
             low, high = (subject.figure(measure, spread.quantiles[position]) for position in (1, 3))
             middle = _("{low} to {high}", low=low, high=high)
-        label = subject.labels[measure.column].text
         cells: list[Cell | str] = [
-            Cell(f"{label}: {subject.level(measure)}")
-            if isinstance(variable, Category)
-            else Cell(label, subject.detail(measure)),
+            measure_cell(subject, measure),
             Cell(subject.figure(measure, measure.values[group.number]), strong=True),
             *[middle] * has_spreads,
             subject.figure(measure, measure.overall),

@@ -29,7 +29,7 @@ def leading_table(subject: Subject, lines: float) -> Table:
 
     def height(measures: Sequence[Measure]) -> float:
         return sum(
-            0.35 + 0.65 * math.ceil(len(_name(subject, measure).text) / (_NAME_WIDTH - _across(subject)))
+            0.35 + 0.65 * math.ceil(len(measure_cell(subject, measure).text) / (_NAME_WIDTH - _across(subject)))
             for measure in measures
         )
 
@@ -40,10 +40,10 @@ def leading_table(subject: Subject, lines: float) -> Table:
             others.pop()
         elif (most := min(most, len(measures)) - 1) < _FEWEST_TELLING:
             break
-    rows = [Row([_name(subject, measure), *_figures(subject, measure)]) for measure in measures]
+    rows = [Row([measure_cell(subject, measure), *_figures(subject, measure)]) for measure in measures]
     if others:
         rows.append(Row([Cell(_("Not used to form the groups"), span=_across(subject) + 2)], "aside"))
-        rows += [Row([_name(subject, measure), *_figures(subject, measure, marked=False)]) for measure in others]
+        rows += [Row([measure_cell(subject, measure), *_figures(subject, measure, marked=False)]) for measure in others]
     notes = [_("Coloured figures lie above the average, and grey ones below it.")] * (result.k > 1)
     notes += _scale_ends(subject, [*measures, *others])
     if (shown := len({measure.column for measure in measures})) < len(result.columns):
@@ -61,7 +61,7 @@ def outcome_table(subject: Subject, outcomes: Sequence[Outcome]) -> Table:
         bounded = [
             Cell(c.text, interval(subject, outcome, n), shade=c.shade) for c, n in zip(cells, numbers, strict=True)
         ]
-        rows.append(Row([_name(subject, outcome.measure), *bounded, overall]))
+        rows.append(Row([measure_cell(subject, outcome.measure), *bounded, overall]))
     note = _rest(subject, len(outcomes) - MOST_OUTCOMES) if len(outcomes) > MOST_OUTCOMES else ""
     return Table([_("Further outcomes"), *_head(subject)[1:]], rows, note, "profile")
 
@@ -164,7 +164,8 @@ def _across(subject: Subject) -> int:
     return min(subject.result.k, MOST_ACROSS)
 
 
-def _name(subject: Subject, measure: Measure) -> Cell:
+def measure_cell(subject: Subject, measure: Measure) -> Cell:
+    """What opens the measure's line in a table."""
     label = subject.labels[measure.column].text
     if isinstance(subject.profiles[measure.column].variable, Category):
         return Cell(f"{label}: {subject.level(measure)}")

@@ -34,13 +34,18 @@ def preparation_and_cautions(subject: Subject) -> Iterator[Block]:
 def reproduction(subject: Subject) -> Iterator[Block]:
     result, language, _ = subject.result, subject.language, subject.language.gettext
     yield Words(_("With zentroid {version}, the same table and options give the same result:", version=__version__))
-    for shell, command in commands(result, language).items():
-        yield from [Words(shell, "aside")] * bool(shell)
-        yield Code(command)
+    yield from command_blocks(subject)
     if snippets.are_possible(result):
         blocks: list[Block] = [Words(" ".join(_about_snippets(subject)))]
         blocks += [Heading("scikit-learn"), Code(snippets.python(result, language))]
         yield Fold(_("The same in scikit-learn and R"), [*blocks, Heading("R"), Code(snippets.r(result, language))])
+
+
+def command_blocks(subject: Subject, path: str | None = None) -> Iterator[Block]:
+    """The command that repeats the analysis, once for each shell that needs its own."""
+    for shell, command in commands(subject.result, subject.language, path).items():
+        yield from [Words(shell, "aside")] * bool(shell)
+        yield Code(command)
 
 
 def _extent(subject: Subject) -> Note:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from zentroid.analysis.grouping.cross_table import CrossTable
 from zentroid.findings import Finding
 from zentroid.model.assignment import Assignment
-from zentroid.report.command import commands
 from zentroid.report.findings import cautions, steps
 from zentroid.report.labels import capitalised, clipped
-from zentroid.report.page.blocks import Block, Callout, Cell, Code, Heading, Notes, Row, Table, Words
+from zentroid.report.page.blocks import Block, Callout, Cell, Heading, Notes, Row, Table, Words
 from zentroid.report.page.method import crossed
+from zentroid.report.page.provenance import command_blocks
 from zentroid.report.subject import Subject
 from zentroid.report.summary import headline, unplaced
 from zentroid.report.verdict import verdict
@@ -106,9 +106,7 @@ def command_lines(subject: Subject, path: str | None) -> Iterator[Block]:
     """`path` is where the table lies, which is not known of one that was dropped onto the page."""
     if path is None:
         yield Words(subject.language.gettext("Run it in the folder that holds {file:q}.", file=subject.result.source))
-    for shell, command in commands(subject.result, subject.language, path).items():
-        yield from [Words(shell, "aside")] * bool(shell)
-        yield Code(command)
+    yield from command_blocks(subject, path)
 
 
 def _agreement(subject: Subject, cross: CrossTable) -> str:

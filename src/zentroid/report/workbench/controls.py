@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 from zentroid.analysis.options import Options, choices, flag
 from zentroid.analysis.result import Result
-from zentroid.methods import method_class
+from zentroid.methods import takes
 from zentroid.report.labels import capitalised, clipped
 from zentroid.report.language import Language, later
 from zentroid.report.methods import method_name
@@ -150,12 +150,6 @@ def suggested_unit(subject: Subject) -> tuple[str, str] | None:
 def sheets_of(result: Result) -> list[str]:
     """Those of a workbook with several, as far as the findings name them. The one that was read comes first."""
     return [name for f in result.findings if f.code == "sheet" for name in (f.values["sheet"], *f.values["others"])]
-
-
-def takes(method: str, option: str) -> bool:
-    """Whether the method takes k, or one of the options that only some methods have."""
-    kind = method_class("kmeans" if method == "auto" else method)
-    return kind.takes_k if option == "k" else any(field.name == option for field in fields(kind))
 
 
 def _applies(name: str, options: Options) -> bool:
